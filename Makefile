@@ -1,0 +1,135 @@
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+HARDENING ?= -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong \
+	-fstack-clash-protection -fPIE
+
+PACKAGES := yajl libpcre2-8 zlib libutf8proc yaml-0.1
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef
+
+# These are expanded when used, so that `make deps all` sees what deps has just installed.
+# Fused multiply-adds would change last digits from one machine to the next.
+SOURCE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -ffp-contract=off -Ilib \
+	-I$(BUILD)/generated -DBENCHPIPE_VERSION='"$(VERSION)"' $(WARNINGS) \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+LIBRARIES = -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -liberty -lm $(LDLIBS)
+LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now $(LDFLAGS)
+
+# A program is tools/NAME.c, the sources in tools/NAME/, or the script tools/NAME.sh.
+sources_of = $(wildcard tools/$(1).c tools/$(1)/*.c)
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+COMPILED := $(sort $(foreach path,$(wildcard tools/*.c tools/*/*.c), \
+	$(basename $(word 2,$(subst /, ,$(path))))))
+SCRIPTS := $(basename $(notdir $(wildcard tools/*.sh)))
+PROGRAMS := $(COMPILED) $(SCRIPTS)
+LIBRARY := $(BUILD)/libbenchpipe.a
+TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c tests/support/*.c))
+
+C_SOURCES := $(wildcard lib/*/*.c tools/*.c tools/*/*.c tests/*/*.c)
+C_HEADERS := $(wildcard lib/*/*.h tools/*/*.h tests/*/*.h)
+SHELL_SOURCES := $(wildcard .ci/* tools/*.sh tests/*.bats tests/*.bash tests/demo tests/bench/run \
+	tests/bench/*.bash tests/fuzz/run completions/generate completions/bash/*)
+
+.PHONY: all deps deps-lint deps-bench demo test test-programs sanitize lint format bench \
+	completions install uninstall clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+
+# Under -j, `make deps test` must still install before it compiles.
+ifneq ($(filter deps deps-%,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+all: $(addprefix $(BUILD)/bin/,$(PROGRAMS))
+
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects_of,$(wildcard lib/*/*.c))
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(addprefix $(BUILD)/bin/,$(COMPILED)): $(BUILD)/bin/%: \
+		$$(call objects_of,$$(call sources_of,$$*)) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(addprefix $(BUILD)/bin/,$(SCRIPTS)): $(BUILD)/bin/%: tools/%.sh Makefile
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+	chmod +x $@
+
+$(TEST_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(C_SOURCES))
+
+deps:
+	@.ci/deps build test
+
+deps-lint deps-bench:
+	@.ci/deps build $(@:deps-%=%)
+
+demo: all
+	@tests/demo $(BUILD)
+
+test-programs: all $(TEST_PROGRAMS)
+
+TESTS ?= tests
+test: test-programs
+	BUILD=$(abspath $(BUILD)) bats $(TESTS)
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+sanitize:
+	SANITIZED=1 $(MAKE) -j$(JOBS) BUILD=$(BUILD)/sanitize HARDENING=-fPIE \
+		CFLAGS='-O1 -g $(SANITIZERS)' test
+
+lint:
+	@clang-format --dry-run --Werror $(C_SOURCES) $(C_HEADERS)
+	shellcheck --external-sources $(SHELL_SOURCES)
+	mandoc -T lint -W warning man/*
+	$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' test-programs
+	$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' test-programs
+	$(MAKE) -s -j$(JOBS) -k $(patsubst %.c,$(BUILD)/tidy/%.passed,$(C_SOURCES))
+
+$(BUILD)/tidy/%.passed: %.c $(BUILD)/obj/%.o .clang-tidy
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(SOURCE_FLAGS) 2>$@.log || { cat $@.log; false; }
+	@touch $@
+
+format:
+	@clang-format -i $(C_SOURCES) $(C_HEADERS)
+
+bench: test-programs
+	@tests/bench/run $(BUILD) $(BENCHMARKS)
+
+completions: all
+	completions/generate $(BUILD)/bin completions
+
+DATA = $(DESTDIR)$(PREFIX)/share
+install: all
+	install -D -t $(DESTDIR)$(PREFIX)/bin $(addprefix $(BUILD)/bin/,$(PROGRAMS))
+	install -D -m 644 -t $(DATA)/man/man1 man/*.1
+	install -D -m 644 -t $(DATA)/man/man7 man/*.7
+	install -D -m 644 -t $(DATA)/bash-completion/completions completions/bash/*
+	install -D -m 644 -t $(DATA)/zsh/site-functions completions/zsh/*
+	install -D -m 644 -t $(DATA)/fish/vendor_completions.d completions/fish/*
+	mkdir -p $(DATA)/doc/benchpipe/examples
+	cp -R tests/data/. $(DATA)/doc/benchpipe/examples
+
+uninstall:
+	rm -f $(foreach name,$(PROGRAMS),$(DESTDIR)$(PREFIX)/bin/$(name) $(DATA)/man/man1/$(name).1 \
+		$(DATA)/bash-completion/completions/$(name) $(DATA)/zsh/site-functions/_$(name) \
+		$(DATA)/fish/vendor_completions.d/$(name).fish)
+	rm -f $(addprefix $(DATA)/man/man7/,$(notdir $(wildcard man/*.7)))
+	rm -rf $(DATA)/doc/benchpipe
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,46 @@
+/*
+ * One-line messages on standard error, `tool: FILE:LINE: cause`. Control bytes and invalid UTF-8
+ * are masked wherever they come from. A cause starts in lower case and has no full stop.
+ */
+#pragma once
+
+#include <stdnoreturn.h>
+
+#include "base/slice.h"
+
+typedef enum { STATUS_OK, STATUS_NEGATIVE, STATUS_TROUBLE } ExitStatus;
+
+/* Borrows the file's name. Line 0 stands for the file as a whole. */
+typedef struct {
+    const char *file;
+    uint64_t line;
+} Place;
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* Borrows `name` for good. */
+void message_set_program(const char *name);
+
+/* Sets the one function that runs before the message of die(). */
+void message_on_trouble(void (*clean_up)(void));
+
+/* End the program with STATUS_TROUBLE. */
+noreturn void die(const char *format, ...) PRINTF_LIKE(1);
+noreturn void die_at(Place place, const char *format, ...) PRINTF_LIKE(2);
+
+/* `file: cannot ACTION: ` and the text of errno. */
+noreturn void die_errno(const char *file, const char *action);
+
+void warning(const char *format, ...) PRINTF_LIKE(1);
+void warning_at(Place place, const char *format, ...) PRINTF_LIKE(2);
+
+/* Shows a line on a terminal until the next message or message_clear(). */
+void message_transient(const char *format, ...) PRINTF_LIKE(1);
+void message_clear(void);
+
+/*
+ * Text for a message, cut short if long: 'text', and `a, b, c`. The results are static; four of
+ * quoted() and one of listed() are valid at a time.
+ */
+const char *quoted(Slice text);
+const char *listed(const SliceList *names);

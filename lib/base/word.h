@@ -1,0 +1,45 @@
+/* Up to eight bytes as one integer, the first byte lowest, whatever the machine's byte order. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+
+static inline uint64_t word_load(const void *bytes)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
+}
+
+static inline uint32_t word_load_half(const void *bytes)
+{
+    uint32_t half = 0;
+    memcpy(&half, bytes, sizeof half);
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap32(half) : half;
+}
+
+/* Reads exactly `size` bytes, from 1 to 8, in loads that may overlap. The rest are zero. */
+static inline uint64_t word_load_part(const char *bytes, size_t size)
+{
+    if (size >= 4)
+        return word_load_half(bytes) | (uint64_t)word_load_half(bytes + size - 4) << 8 * (size - 4);
+    const uint64_t first = (uint8_t)bytes[0], middle = (uint8_t)bytes[size / 2];
+    const uint64_t last = (uint8_t)bytes[size - 1];
+    return first | middle << 8 * (size / 2) | last << 8 * (size - 1);
+}
+
+static inline void word_store(void *bytes, uint64_t word)
+{
+    word = word_load(&word);
+    memcpy(bytes, &word, sizeof word);
+}
+
+/* The top bit of each byte that is not an ASCII digit. */
+static inline uint64_t word_non_digits(uint64_t word)
+{
+    const uint64_t values = word ^ EACH_BYTE('0');
+    return (((values & EACH_BYTE(0x7f)) + EACH_BYTE(0x80 - 10)) | values) & EACH_BYTE(0x80);
+}

@@ -1,0 +1,123 @@
+#include "bytes/output.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "bytes/progress.h"
+#include "bytes/replace.h"
+
+struct OutputBuffer output_buffer;
+
+static const char *name = "stdout";
+static int descriptor = STDOUT_FILENO;
+static struct stat destination; /* zeroed if there is none yet */
+
+/* Empties the buffer, writing its first `size` bytes. On failure errno tells why. */
+static bool write_buffer(size_t size)
+{
+    output_buffer.size = 0;
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(descriptor, output_buffer.bytes + done, size - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+void output_flush(void)
+{
+    if (write_buffer(output_buffer.size))
+        return;
+    if (errno == EPIPE) { /* the parent ignores SIGPIPE; end as quietly as if it did not */
+        signal(SIGPIPE, SIG_DFL);
+        raise(SIGPIPE);
+    }
+    die_errno(name, "write");
+}
+
+static void salvage(void)
+{
+    size_t size = output_buffer.size;
+    while (size && output_buffer.bytes[size - 1] != '\n')
+        size--;
+    write_buffer(size);
+    replace_abandon();
+}
+
+void output_open(const char *path)
+{
+    const bool named = path && strcmp(path, "-") != 0;
+    message_on_trouble(salvage);
+    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a write error like any other */
+    name = named ? path : "stdout";
+    descriptor = named ? replace_begin(path) : STDOUT_FILENO;
+
+    struct stat actual;
+    if (fstat(descriptor, &actual) != 0)
+        die_errno(name, "write");
+    if (!named)
+        destination = actual;
+    else if (stat(path, &destination) != 0)
+        destination = (struct stat){0};
+    if (S_ISREG(actual.st_mode) && isatty(STDERR_FILENO))
+        progress_enable();
+}
+
+void output_finish(ExitStatus status)
+{
+    output_flush();
+    if (status == STATUS_TROUBLE)
+        replace_abandon();
+    else
+        replace_commit(descriptor, name);
+    message_clear();
+    exit((int)status);
+}
+
+bool output_goes_to(const struct stat *file)
+{
+    return S_ISREG(destination.st_mode) && destination.st_dev == file->st_dev &&
+           destination.st_ino == file->st_ino;
+}
+
+void output_write(Slice text)
+{
+    while (text.size) {
+        const size_t size = text.size < OUTPUT_BUFFER_BYTES ? text.size : OUTPUT_BUFFER_BYTES;
+        memcpy(output_reserve(size), text.data, size);
+        output_advance(size);
+        text = slice_skip(text, size);
+    }
+}
+
+void output_text(const char *text)
+{
+    output_write(slice_of(text));
+}
+
+void output_printf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int size = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        die_errno(name, "write");
+
+    Buffer text = {0};
+    va_start(arguments, format);
+    vsnprintf(buffer_reserve(&text, (size_t)size + 1), (size_t)size + 1, format, arguments);
+    va_end(arguments);
+    output_write((Slice){text.data, (size_t)size});
+    buffer_release(&text);
+}

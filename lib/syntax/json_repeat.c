@@ -1,0 +1,124 @@
+#include "syntax/json_repeat.h"
+
+#include "bytes/scan.h"
+#include "values/number.h"
+
+enum { LARGEST_TEMPLATE_BYTES = 16 << 10, ALL_LANES = (1 << LANE_COUNT) - 1 };
+
+static bool starts_with_comma(Slice piece)
+{
+    for (size_t i = 0; i < piece.size; i++)
+        if (!is_blank(piece.data[i]) && piece.data[i] != '\n' && piece.data[i] != '\r')
+            return piece.data[i] == ',';
+    return false;
+}
+
+void repeat_begin_piece(Repeat *repeat, Slice piece)
+{
+    repeat->is_usable = false;
+    repeat->is_learning =
+        repeat->after_object && piece.size <= LARGEST_TEMPLATE_BYTES && starts_with_comma(piece);
+    repeat->piece = piece;
+    repeat->observed = repeat->layout.size = repeat->names.size = 0;
+    repeat->record = (JsonRecord){.keys = repeat->keys, .numbers = repeat->numbers};
+}
+
+static void add_gap(Repeat *repeat, size_t end)
+{
+    const Slice gap = slice_skip(slice_head(repeat->piece, end), repeat->observed);
+    buffer_add(&repeat->layout, gap);
+    repeat->gap_sizes[repeat->record.count] = gap.size;
+}
+
+static bool learn_member(Repeat *repeat, const JsonEvent *event)
+{
+    JsonRecord *record = &repeat->record;
+    const size_t offset = (uintptr_t)event->text.data - (uintptr_t)repeat->piece.data;
+    if (record->count == REPEAT_MOST_KEYS || offset >= repeat->piece.size)
+        return false;
+    add_gap(repeat, offset);
+    repeat->observed = offset + event->text.size;
+    buffer_add(&repeat->names, event->key);
+    repeat->keys[record->count++].size = event->key.size;
+    return true;
+}
+
+void repeat_observe(Repeat *repeat, const JsonEvent *event)
+{
+    JsonRecord *record = &repeat->record;
+    if (record->depth == 0) {
+        /* A quote before the brace would be a key: the object must be an array's. */
+        record->depth = event->depth;
+        repeat->is_learning = event->type == JSON_OBJECT && event->depth > 0 &&
+                              slice_find(repeat->piece, '{') < slice_find(repeat->piece, '"');
+    } else if (event->type != JSON_OBJECT_END) {
+        repeat->is_learning = event->type == JSON_NUMBER && learn_member(repeat, event);
+    }
+}
+
+void repeat_end_piece(Repeat *repeat, bool ends_object)
+{
+    repeat->after_object = ends_object;
+    repeat->is_usable = ends_object && repeat->is_learning && repeat->record.count > 0;
+    repeat->is_learning = false;
+    if (!repeat->is_usable)
+        return;
+    add_gap(repeat, repeat->piece.size);
+    memset(buffer_reserve(&repeat->layout, LANE_COUNT), 0, LANE_COUNT);
+    const char *name = buffer_string(&repeat->names);
+    for (size_t i = 0; i < repeat->record.count; name += repeat->keys[i++].size)
+        repeat->keys[i].data = name;
+    repeat->record.keys_changed = true;
+}
+
+/* Both sides have LANE_COUNT readable bytes beyond `size`. */
+static inline bool same_bytes(const char *a, const char *b, size_t size)
+{
+    for (; size > LANE_COUNT; size -= LANE_COUNT, a += LANE_COUNT, b += LANE_COUNT)
+        if (lanes_bits(lanes_load(a) != lanes_load(b)))
+            return false;
+    return (lanes_bits(lanes_load(a) != lanes_load(b)) & ((1U << size) - 1)) == 0;
+}
+
+/* As number_json_size(), without a loop over bytes for the usual `12.345`. */
+static inline size_t number_size(const char *start, const char *end)
+{
+    const Lanes lanes = lanes_load(start);
+    const unsigned others = lanes_bits(lanes - '0' > 9) | ~(unsigned)ALL_LANES;
+    const unsigned whole = (unsigned)__builtin_ctz(others);
+    const bool has_point = start[whole] == '.';
+    const unsigned size = (unsigned)__builtin_ctz(others & (others - has_point));
+    if (whole == 0 || (whole > 1 && start[0] == '0') || size == whole + 1 || size >= LANE_COUNT ||
+        (start[size] | 0x20) == 'e')
+        return number_json_size(slice_between(start, end));
+    return size;
+}
+
+size_t repeat_match(Repeat *repeat, Slice pending)
+{
+    if (!repeat->is_usable)
+        return 0;
+    const char *cursor = pending.data, *const end = cursor + pending.size;
+    const char *layout = repeat->layout.data;
+    const size_t count = repeat->record.count;
+    for (size_t i = 0;; i++) {
+        const size_t gap = repeat->gap_sizes[i];
+        if (end - cursor < (ptrdiff_t)gap || !same_bytes(cursor, layout, gap))
+            return 0;
+        cursor += gap;
+        layout += gap;
+        if (i == count)
+            return (size_t)(cursor - pending.data);
+        const size_t size = number_size(cursor, end);
+        if (size == 0)
+            return 0;
+        repeat->numbers[i] = (Slice){cursor, size};
+        cursor += size;
+    }
+}
+
+void repeat_release(Repeat *repeat)
+{
+    buffer_release(&repeat->layout);
+    buffer_release(&repeat->names);
+}

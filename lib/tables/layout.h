@@ -1,0 +1,35 @@
+/* Which columns of a table are its keys and measures; benchpipe(7) gives the rules. */
+#pragma once
+
+#include "tables/column.h"
+#include "values/unit.h"
+
+/* Borrows the names it was made from, and owns its arrays. Lists are in the table's order. */
+typedef struct {
+    const SliceList *names;
+    Meaning *meanings; /* for each column; ROLE_MEASURE also for a measure with no unit */
+    bool *is_text;     /* for each column, judged by the first row */
+    ColumnList keys, measures, instants; /* the measures include spreads */
+    size_t unit, status;                 /* those columns, or NOT_FOUND */
+    size_t latency;                      /* the first measure so named, or NOT_FOUND */
+} Layout;
+
+/* `first_row` is NULL for a table with no rows. `is_nameless` may be NULL. */
+void layout_make(Layout *layout, const SliceList *names, const bool *is_nameless,
+                 const Slice *first_row);
+void layout_release(Layout *layout);
+
+/* Whether the column's unit is in each row's `unit` cell, as `value` has it in a long table. */
+bool layout_is_long(const Layout *layout, size_t column);
+
+/* The unit of a cell, or NULL. */
+const Unit *layout_unit(const Layout *layout, size_t column, const Slice *cells);
+
+/* Whether the row's status is `fail` or `skip`, so that its measures count as missing. */
+bool layout_row_failed(const Layout *layout, const Slice *cells);
+
+/*
+ * The row's headline measure; the first that is not a spread if none has a value or `cells` is
+ * NULL. NOT_FOUND if the table has none.
+ */
+size_t layout_headline(const Layout *layout, const Slice *cells);

@@ -1,0 +1,23 @@
+/*
+ * Printing numbers. Each function writes into `out`, which has room for SPELL_BYTES, and returns
+ * the part that it used, unterminated. `digits` counts significant digits, from 1 to MAX_DIGITS.
+ */
+#pragma once
+
+#include "base/slice.h"
+
+enum { SPELL_BYTES = 48, MAX_DIGITS = 17 };
+
+/* As printf's %g, except that whole numbers below 2^53 come in full and zero has no sign. */
+Slice spell_number(char *out, double value, size_t digits);
+
+/* The same with enough digits to read back as the same number. */
+Slice spell_exactly(char *out, double value);
+
+Slice spell_integer(char *out, int64_t value);
+
+/* As Python's format(value, '.6') for six digits: `2.0`, `1e-05`, `1.23456e+05`. */
+Slice spell_python(char *out, double value, size_t digits);
+
+/* The same from a number's text, by copying alone. Empty if that text needs more than a `.0`. */
+Slice spell_python_copy(char *out, Slice number, size_t digits);
