@@ -1,0 +1,114 @@
+#include "rows.h"
+
+#include "base/memory.h"
+
+static void add_all(ColumnList *list, const ColumnList *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        columns_add(list, more->items[i]);
+}
+
+/* Numeric keys alone, such as a row number, would make every row its own group. */
+static void choose_default_keys(Rows *rows, const ColumnList *taken)
+{
+    const Layout *layout = &rows->reader->layout;
+    add_all(&rows->keys, &layout->keys);
+    columns_remove(&rows->keys, taken);
+    for (size_t i = 0; i < rows->keys.count; i++)
+        if (layout->is_text[rows->keys.items[i]])
+            return;
+    rows->keys.count = 0;
+}
+
+static void choose_carried(Rows *rows)
+{
+    const Layout *layout = &rows->reader->layout;
+    for (size_t i = 0; i < layout->names->count; i++)
+        if (i != rows->bucket_column &&
+            (columns_have(&layout->keys, i) || columns_have(&layout->instants, i)))
+            columns_add(&rows->carried, i);
+    columns_remove(&rows->carried, &rows->keys);
+    columns_remove(&rows->carried, &rows->columns);
+}
+
+static void choose_columns(Rows *rows)
+{
+    const Settings *settings = rows->settings;
+    Reader *reader = rows->reader;
+    rows->keys = reader_columns(reader, &settings->keys);
+    rows->columns = reader_columns(reader, &settings->columns);
+    if (settings->columns.count == 0)
+        add_all(&rows->columns, &reader->layout.measures);
+
+    ColumnList taken = {0};
+    if (rows->weight_column != NOT_FOUND)
+        columns_add(&taken, rows->weight_column);
+    if (rows->bucket_column != NOT_FOUND)
+        columns_add(&taken, rows->bucket_column);
+    if (settings->columns.count == 0 || list_find(&settings->columns, SLICE("all")) != NOT_FOUND) {
+        columns_remove(&rows->columns, &taken);
+        columns_remove(&rows->columns, &rows->keys);
+    }
+    add_all(&taken, &rows->columns);
+
+    if (uses_windows(settings))
+        choose_carried(rows);
+    else if (!settings->keys_given)
+        choose_default_keys(rows, &taken);
+    columns_release(&taken);
+}
+
+void rows_open(Rows *rows, const Settings *settings, Operands files, Slice bucket)
+{
+    Reader *reader = reader_open(&settings->reader, files);
+    *rows = (Rows){
+        .settings = settings,
+        .reader = reader,
+        .weight_column =
+            settings->weight ? reader_column(reader, slice_of(settings->weight)) : NOT_FOUND,
+        .bucket_column = settings->bucket ? reader_column(reader, bucket) : NOT_FOUND,
+        .weight = 1,
+    };
+    choose_columns(rows);
+    if (rows->columns.count == 0)
+        die_at(reader->table->place, "nothing to average: no measure among %s; name one with -c",
+               listed(&reader->names));
+    reader_use(reader, &rows->keys);
+    reader_compute_on(reader, &rows->columns);
+    rows->groups = (KeySet){.width = rows->keys.count};
+    rows->key = allocate(rows->keys.count, sizeof *rows->key);
+    rows->values = allocate(rows->columns.count, sizeof *rows->values);
+}
+
+static inline double read_number(Rows *rows, size_t column)
+{
+    double value = 0;
+    if (reader_parse(rows->reader, column, &value))
+        return value;
+    if (!rows->settings->skip_bad)
+        return reader_number(rows->reader, column);
+    rows->skipped++;
+    return NAN;
+}
+
+bool rows_next(Rows *rows)
+{
+    Reader *reader = rows->reader;
+    if (!reader_next(reader))
+        return false;
+    columns_gather(&rows->keys, reader->cells, rows->key);
+    for (size_t i = 0; i < rows->columns.count; i++)
+        rows->values[i] = read_number(rows, rows->columns.items[i]);
+    if (rows->weight_column != NOT_FOUND) {
+        rows->weight = read_number(rows, rows->weight_column);
+        summary_check_weight(rows->weight, reader->cells[rows->weight_column],
+                             reader->table->place);
+    }
+    return true;
+}
+
+void rows_name(const Rows *rows, const ColumnList *columns, SliceList *names)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        list_add(names, rows->reader->names.items[columns->items[i]]);
+}

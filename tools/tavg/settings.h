@@ -1,0 +1,20 @@
+/* tavg's command line. */
+#pragma once
+
+#include "tables/reader.h"
+#include "tables/writer.h"
+
+typedef struct {
+    SliceList keys, columns, statistics;
+    const char *weight, *bucket;
+    size_t every, rolling;
+    bool keys_given, remainder, nearest_rank, skip_bad, partial, merge;
+    ReaderOptions reader;
+    WriterOptions writer;
+    const char *output;
+} Settings;
+
+static inline bool uses_windows(const Settings *settings)
+{
+    return settings->every || settings->rolling || settings->bucket;
+}
