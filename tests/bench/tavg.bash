@@ -1,0 +1,25 @@
+# Five million rows in 1,000 groups, in no order.
+make_table() {
+    awk 'BEGIN {
+        srand(2); print "model\tbackend\tlatency_ms\ttokens_per_s"
+        for (i = 0; i < 5000000; i++)
+            printf "llama-3.%d-70b-instruct\trocm_7_%d\t%g\t%g\n",
+                rand() * 100, rand() * 10, 1 + 99 * rand() ^ 3, 20 + 900 * rand()
+    }'
+}
+generate table.tsv make_table
+from="from read_csv('table.tsv', delim='\t') group by all"
+
+job 'tavg, means by two text keys, 5M rows, 1,000 groups' 'tavg table.tsv'
+peer duckdb 3 "$(duck "select model, backend, avg(latency_ms), avg(tokens_per_s) $from")"
+peer mlr - 'mlr --tsv stats1 -a mean -f latency_ms,tokens_per_s -g model,backend table.tsv'
+peer datamash - 'datamash -H -s -g 1,2 mean 3,4 <table.tsv'
+memory 8 'measured tavg table.tsv' 'tenfold table.tsv | measured tavg'
+
+job 'tavg, the same with median and p99' 'tavg -a mean,median,p99 table.tsv'
+peer duckdb 1.2 "$(duck "select model, backend, avg(latency_ms), avg(tokens_per_s),
+    quantile_cont(latency_ms, [0.5, 0.99]), quantile_cont(tokens_per_s, [0.5, 0.99]) $from")"
+peer mlr - 'mlr --tsv stats1 -i -a mean,p50,p99 -f latency_ms,tokens_per_s -g model,backend table.tsv'
+peer datamash - 'datamash -H -s -g 1,2 mean 3,4 median 3,4 perc:99 3,4 <table.tsv'
+memory 32 'measured tavg -a mean,median,p99 table.tsv' \
+    'tenfold table.tsv | measured tavg -a mean,median,p99'

@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# --help, the man pages and the completions say the same, and every example runs.
+
+load helpers
+
+options_in_help() {
+    "$1" --help | sed -n '/^Options:/,/^$/p' | grep -oE '^  (-[A-Za-z], |    )--[a-z-]+' |
+        sed 's/^ *//' | sort
+}
+
+# Each `.It Fl g , Fl -group` under OPTIONS, in the same form.
+options_in_page() {
+    sed -n '/^\.Sh OPTIONS/,/^\.Sh [^O]/p' "$1" |
+        sed -nE 's/^\.It Fl (([A-Za-z]) , Fl )?(-[a-z-]+).*/-\2, -\3/p' | sed 's/^-, //' | sort
+}
+
+# In a page's literal displays, a line that starts with `$ ` is a command, which may go on after
+# a \ or a |, and the lines below are its output. A last line of `...` stands for the rest.
+split_examples() {
+    sed -e 's/\\&//g' -e "s/\\\\(aq/'/g" -e 's/\\-/-/g' -e 's/\\e/\\/g' "$1" | awk '
+        /^\.Ed/ { inside = 0 }
+        inside && sub(/^\$ /, "") {
+            name = sprintf("../example-%03d", ++count)
+            printf "" >(name ".out")
+            while (print_and_continues(name)) getline
+            found = 1
+            next
+        }
+        inside && found { print >(name ".out") }
+        /^\.Bd -literal/ { inside = 1; found = 0 }
+        function print_and_continues(file) { print >(file ".sh"); return /[\\|]$/ }'
+}
+
+# Tabs are shown as blanks in a page, so runs of either count as one.
+squeezed() {
+    tr -s '\t ' ' ' | sed 's/ $//'
+}
+
+check_example() {
+    exits 0 "$(cat "$1.sh")" && said || return
+    if [[ $(tail -n 1 "$1.out") == ... ]]; then
+        sed -i '$d' "$1.out"
+        sed -i "$(($(wc -l <"$1.out") + 1)),\$d" ../out
+    fi
+    diff -u <(squeezed <"$1.out") <(squeezed <../out) >&2 || fail "$(cat "$1.sh")"
+}
+
+@test "each man page has exactly the options of --help, a memory bound and examples" {
+    for path in "$BUILD"/bin/*; do
+        page=$ROOT/man/${path##*/}.1
+        diff -u <(options_in_help "$path") <(options_in_page "$page")
+        grep -q '^\.Sh MEMORY' "$page"
+        grep -q '^\.Sh EXIT STATUS' "$page"
+        grep -q '^\$ ' "$page"
+    done
+}
+
+@test "the examples in the man pages print what they show" {
+    for page in "$ROOT"/man/*; do
+        rm -f ../example-*
+        split_examples "$page"
+        for script in ../example-*.sh; do
+            check_example "${script%.sh}"
+        done
+    done
+}
+
+@test "--help fits two screens, and ends with examples that run" {
+    for path in "$BUILD"/bin/*; do
+        exits 0 "$path --help"
+        said
+        mv ../out ../help
+        (($(wc -l <../help) <= 50))
+        awk 'length > 80 { print; exit 1 }' ../help
+        sed '1,/^Examples:/d' ../help >../examples
+        [[ -s ../examples ]]
+        exits 0 "set -e; $(cat ../examples)"
+        said
+    done
+}
+
+@test "the completions are those that the option tables give" {
+    "$ROOT/completions/generate" "$BUILD/bin" fresh
+    diff -r -x generate fresh "$ROOT/completions"
+}
+
+@test "bash completes options and their words" {
+    complete="source $ROOT/completions/bash/tavg; _tavg tavg"
+    gives "$complete --ro tavg; echo \${COMPREPLY[@]}" --rolling
+    gives "$complete j --format; echo \${COMPREPLY[@]}" jsonl
+}
+
+@test "fish completes every option, and zsh reads its completions" {
+    for path in "$BUILD"/bin/*; do
+        name=${path##*/}
+        diff -u <(options_in_help "$path" | sed 's/.* //' | sort) \
+            <(HOME=$PWD fish -c "source $ROOT/completions/fish/$name.fish; complete -C '$name --'" |
+                cut -f 1 | sort)
+        gives "zsh -n $ROOT/completions/zsh/_$name"
+    done
+}
