@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -11,6 +12,12 @@
 /* Messages never allocate, because one of them reports that memory has run out. */
 enum { MESSAGE_BYTES = 8192, QUOTED_BYTES = 200, QUOTED_AT_ONCE = 4, LISTED_BYTES = 1600 };
 
+typedef struct {
+    const char *file;
+    jmp_buf escape;
+} Attempt;
+
+static Attempt *attempt;
 static const char *program = "benchpipe";
 static void (*trouble_hook)(void);
 static bool transient_shown;
@@ -100,6 +107,11 @@ __attribute__((format(printf, 3, 0))) static void say(Place place, const char *e
 __attribute__((format(printf, 2, 0))) static noreturn void give_up(Place place, const char *format,
                                                                    va_list arguments)
 {
+    if (attempt && place.file && strcmp(place.file, attempt->file) == 0) {
+        say(place, "\n", format, arguments);
+        longjmp(attempt->escape, 1);
+    }
+    attempt = NULL;
     if (trouble_hook)
         trouble_hook();
     say(place, "\n", format, arguments);
@@ -123,6 +135,20 @@ void die_at(Place place, const char *format, ...)
 void die_errno(const char *file, const char *action)
 {
     die_at((Place){file, 0}, "cannot %s: %s", action, strerror(errno));
+}
+
+bool message_attempt(const char *file, void (*work)(void *context), void *context)
+{
+    Attempt *const outer = attempt;
+    Attempt inner = {.file = file};
+    if (setjmp(inner.escape)) {
+        attempt = outer;
+        return false;
+    }
+    attempt = &inner;
+    work(context);
+    attempt = outer;
+    return true;
 }
 
 void warning(const char *format, ...)

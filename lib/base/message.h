@@ -31,6 +31,13 @@ noreturn void die_at(Place place, const char *format, ...) PRINTF_LIKE(2);
 /* `file: cannot ACTION: ` and the text of errno. */
 noreturn void die_errno(const char *file, const char *action);
 
+/*
+ * Runs `work`, which reads `file`. Trouble that names that file is only a warning, which cuts the
+ * work short and makes this false; whatever `context` does not hold is then never freed. Attempts
+ * may nest.
+ */
+bool message_attempt(const char *file, void (*work)(void *context), void *context);
+
 void warning(const char *format, ...) PRINTF_LIKE(1);
 void warning_at(Place place, const char *format, ...) PRINTF_LIKE(2);
 

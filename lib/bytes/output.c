@@ -76,11 +76,12 @@ void output_open(const char *path)
 void output_finish(ExitStatus status)
 {
     output_flush();
-    if (status == STATUS_TROUBLE)
-        replace_abandon();
-    else
-        replace_commit(descriptor, name);
     message_clear();
+    if (status == STATUS_TROUBLE) {
+        replace_abandon();
+        _exit(STATUS_TROUBLE); /* as die() does, since trouble leaves memory unfreed */
+    }
+    replace_commit(descriptor, name);
     exit((int)status);
 }
 
