@@ -17,6 +17,8 @@ struct OutputBuffer output_buffer;
 static const char *name = "stdout";
 static int descriptor = STDOUT_FILENO;
 static struct stat destination; /* zeroed if there is none yet */
+static void (*trouble_hook)(void *context);
+static void *trouble_context;
 
 /* Empties the buffer, writing its first `size` bytes. On failure errno tells why. */
 static bool write_buffer(size_t size)
@@ -45,13 +47,24 @@ void output_flush(void)
     die_errno(name, "write");
 }
 
+void output_on_trouble(void (*hook)(void *context), void *context)
+{
+    trouble_hook = hook;
+    trouble_context = context;
+}
+
 static void salvage(void)
 {
+    replace_abandon(); /* first, since the hook may itself die */
+    void (*const hook)(void *) = trouble_hook;
+    trouble_hook = NULL;
+    if (hook)
+        hook(trouble_context);
+
     size_t size = output_buffer.size;
     while (size && output_buffer.bytes[size - 1] != '\n')
         size--;
     write_buffer(size);
-    replace_abandon();
 }
 
 void output_open(const char *path)

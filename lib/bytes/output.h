@@ -16,6 +16,9 @@ void output_open(const char *path);
 /* Completes the output and ends the program. A named file is kept unless the status is trouble. */
 noreturn void output_finish(ExitStatus status);
 
+/* Sets the one function that writes held-back lines if the program dies. NULL removes it. */
+void output_on_trouble(void (*hook)(void *context), void *context);
+
 void output_write(Slice text);
 void output_text(const char *text);
 void output_printf(const char *format, ...) PRINTF_LIKE(1);

@@ -17,6 +17,12 @@ void columns_add(ColumnList *list, size_t column)
         list->limit = column + 1;
 }
 
+void columns_add_all(ColumnList *list, const ColumnList *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        columns_add(list, more->items[i]);
+}
+
 bool columns_have(const ColumnList *list, size_t column)
 {
     for (size_t i = 0; column < list->limit && i < list->count; i++)

@@ -10,8 +10,9 @@ typedef struct {
     size_t limit; /* every item is below it */
 } ColumnList;
 
-/* Adds a position unless it is there already. */
+/* A position that is there already is not added again. */
 void columns_add(ColumnList *list, size_t column);
+void columns_add_all(ColumnList *list, const ColumnList *more);
 bool columns_have(const ColumnList *list, size_t column);
 
 /* Takes out of `list` whatever `others` has. */

@@ -2,17 +2,11 @@
 
 #include "base/memory.h"
 
-static void add_all(ColumnList *list, const ColumnList *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        columns_add(list, more->items[i]);
-}
-
 /* Numeric keys alone, such as a row number, would make every row its own group. */
 static void choose_default_keys(Rows *rows, const ColumnList *taken)
 {
     const Layout *layout = &rows->reader->layout;
-    add_all(&rows->keys, &layout->keys);
+    columns_add_all(&rows->keys, &layout->keys);
     columns_remove(&rows->keys, taken);
     for (size_t i = 0; i < rows->keys.count; i++)
         if (layout->is_text[rows->keys.items[i]])
@@ -38,7 +32,7 @@ static void choose_columns(Rows *rows)
     rows->keys = reader_columns(reader, &settings->keys);
     rows->columns = reader_columns(reader, &settings->columns);
     if (settings->columns.count == 0)
-        add_all(&rows->columns, &reader->layout.measures);
+        columns_add_all(&rows->columns, &reader->layout.measures);
 
     ColumnList taken = {0};
     if (rows->weight_column != NOT_FOUND)
@@ -49,7 +43,7 @@ static void choose_columns(Rows *rows)
         columns_remove(&rows->columns, &taken);
         columns_remove(&rows->columns, &rows->keys);
     }
-    add_all(&taken, &rows->columns);
+    columns_add_all(&taken, &rows->columns);
 
     if (uses_windows(settings))
         choose_carried(rows);
