@@ -1,0 +1,177 @@
+#include "display.h"
+
+#include <math.h>
+
+#include "text.h"
+#include "values/human.h"
+#include "values/number.h"
+
+enum {
+    HUMAN_DIGITS = 4,
+    SMALLEST_SCALED_COUNT = 100000, /* 1360/s reads better than 1.36 k/s */
+    LONGEST_ID = 7,                 /* what is no measure may be an id, such as 7.10 */
+};
+
+#define MISSING SLICE("—")
+
+static const Entry failure = {{"Fail", sizeof "Fail" - 1}, "⚠️", LEANS_NEITHER, false};
+
+static const struct {
+    const char *word, *mark;
+} verdicts[] = {
+    {"better", "🟢"}, {"worse", "🔴"},   {"same", "⚪"}, {"unsure", "🟡"},
+    {"changed", "🔵"},   {"missing", "❌"}, {"new", "🆕"},
+};
+
+static const char *verdict_mark(Slice word)
+{
+    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+        if (slice_is(word, verdicts[i].word))
+            return verdicts[i].mark;
+    return NULL;
+}
+
+/* Rounding takes only decimals: 123456.7 is 123457. A percentage keeps two at most, or two digits.
+ */
+static void add_rounded(Display *display, double value, bool is_percentage)
+{
+    size_t digits = display->settings->writer.digits;
+    const double size = fabs(value);
+    if (digits == 0)
+        digits = !is_percentage || size >= 10 ? HUMAN_DIGITS : size >= 1 ? 3 : 2;
+    if (size >= exact_powers_of_ten[digits - 1])
+        value = nearbyint(value);
+    char room[SPELL_BYTES];
+    buffer_add(&display->composed, spell_number(room, value, digits));
+}
+
+/* `tokens/s` says more than the `/s` of the rate that it is known as. */
+static const Unit *scalable_unit(const CellUnit *unit)
+{
+    if (!unit || !unit->known)
+        return NULL;
+    const size_t slash = slice_find(unit->name, '/');
+    const bool names_things = unit->known->quantity == QUANTITY_RATE && slash != NOT_FOUND &&
+                              slash > 0 && !slice_starts_with(unit->name, "1/");
+    return names_things ? NULL : unit->known;
+}
+
+static HumanScale choose_scale(const Settings *settings, const Unit *unit, double value)
+{
+    const bool counts =
+        unit && (unit->quantity == QUANTITY_RATE || unit->quantity == QUANTITY_CYCLES);
+    if (counts && fabs(value) < SMALLEST_SCALED_COUNT)
+        return human_scale(unit, 1);
+    /* 999.96 ms would round to 1000 ms, which is better said as 1 s. */
+    return human_scale(unit, settings->writer.digits ? value : value * 1.00005);
+}
+
+static void add_for_people(Display *display, const Column *column, const Cell *cell)
+{
+    const Settings *settings = display->settings;
+    Buffer *out = &display->composed;
+    const Unit *unit = scalable_unit(cell->unit);
+    const HumanScale scale = choose_scale(settings, unit, cell->value);
+    const double value = cell->value * scale.factor;
+
+    if (settings->number && is_measure(column)) {
+        number_format_add(&settings->number_format, value, out);
+    } else {
+        if (column->kind == COLUMN_CHANGE && value > 0)
+            buffer_add_byte(out, '+');
+        add_rounded(display, value, unit && unit->quantity == QUANTITY_SHARE);
+    }
+    if (unit ? !scale.is_attached : cell->unit && cell->unit->name.size)
+        buffer_add_byte(out, ' ');
+    if (cell->unit)
+        buffer_add(out, unit ? slice_of(scale.symbol) : cell->unit->name);
+}
+
+static bool is_for_people(const Column *column, const Cell *cell)
+{
+    if (is_measure(column))
+        return true;
+    return column->kind == COLUMN_OTHER && cell->text.size > LONGEST_ID &&
+           slice_find(cell->text, '.') != NOT_FOUND;
+}
+
+static Slice number_text(Display *display, const Column *column, const Cell *cell)
+{
+    const Settings *settings = display->settings;
+    display->composed.size = 0;
+    if (settings->human && is_for_people(column, cell))
+        add_for_people(display, column, cell);
+    else if (settings->number && is_measure(column))
+        number_format_add(&settings->number_format, cell->value, &display->composed);
+    else
+        return cell->text;
+    return slice_trim(buffer_slice(&display->composed));
+}
+
+static Slice shortened(Display *display, Slice text)
+{
+    const size_t most = display->settings->max_width;
+    if (most == 0 || text.size <= most || text_width(text) <= most)
+        return text;
+    display->shortened.size = 0;
+    text_add_shortened(text, most, &display->shortened);
+    return buffer_slice(&display->shortened);
+}
+
+static Entry text_entry(Display *display, const Column *column, Slice text)
+{
+    const bool human = display->settings->human;
+    if (human && column->kind == COLUMN_STATUS && slice_is_folded(text, "fail"))
+        return failure;
+    Entry entry = {.text = shortened(display, text),
+                   .leaning = number_is_missing(text) ? LEANS_NEITHER : LEANS_LEFT,
+                   .is_bold = column->kind == COLUMN_ROW_KEY || column->kind == COLUMN_WINNER};
+    if (column->kind == COLUMN_WINNER)
+        entry.mark = "🏆";
+    else if (human && column->kind == COLUMN_VERDICT)
+        entry.mark = verdict_mark(text);
+    return entry;
+}
+
+Entry display_cell(Display *display, const Column *column, const Cell *cell)
+{
+    switch (cell->kind) {
+    case CELL_NUMBER:
+        return (Entry){number_text(display, column, cell), NULL, LEANS_RIGHT,
+                       cell->is_best || column->kind == COLUMN_ROW_KEY};
+    case CELL_TEXT:
+        return text_entry(display, column, cell->text);
+    case CELL_FAILED:
+        return failure;
+    default:
+        return (Entry){.text = MISSING};
+    }
+}
+
+Entry display_header(Display *display, const Column *column, Slice name)
+{
+    if (display->settings->title_case) {
+        display->composed.size = 0;
+        text_add_title_case(name, &display->composed);
+        name = slice_trim(buffer_slice(&display->composed));
+    }
+    return (Entry){.text = shortened(display, name),
+                   .leaning = is_measure(column) ? LEANS_RIGHT : LEANS_LEFT};
+}
+
+Slice display_heading(Display *display, const Grid *grid, const Cell *cells)
+{
+    Buffer *out = &display->composed;
+    out->size = 0;
+    for (size_t i = 0; i < grid->split.count; i++) {
+        const Cell *cell = &cells[grid->split.items[i]];
+        if (i)
+            buffer_add(out, SLICE(" / "));
+        if (cell->kind != CELL_TEXT) { /* a bare number or dash would not say what it is */
+            buffer_add(out, grid->columns[grid->split.items[i]].name);
+            buffer_add_byte(out, ' ');
+        }
+        buffer_add(out, cell->text.size ? cell->text : MISSING);
+    }
+    return buffer_slice(out);
+}

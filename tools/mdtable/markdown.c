@@ -1,0 +1,226 @@
+/*
+ * Most markup needs a partner: `*` a later `*`, `<` a `>`, `[` a `](`. One pass notes where the
+ * partners are, and a second escapes only what has one, so `float*` and `N[pow2]` stay readable.
+ * The rules are those of the GFM specification, sections 6.1 to 6.10.
+ */
+#include "markdown.h"
+
+#include <ctype.h>
+
+#include "html.h"
+#include "text.h"
+
+static const char delimiters[] = "*_~`";
+
+/* What may be beside a run of delimiters. It is a set, since parsers differ over symbols. */
+enum { BY_SPACE = 1, BY_PUNCTUATION = 2, BY_WORD = 4, BY_ANYTHING = 7 };
+
+typedef struct {
+    size_t kind; /* its position in `delimiters` */
+    size_t end;
+    bool can_open, can_close;
+} Run;
+
+/* Offsets of the last of each partner are 0 if there is none, since none can close anything there.
+ */
+typedef struct {
+    Slice text;
+    MarkdownPlace place;
+    size_t first_opener[sizeof delimiters], last_closer[sizeof delimiters];
+    size_t last_angle, last_at_sign, last_target;
+} Survey;
+
+static bool is_control(uint32_t character)
+{
+    return character < ' ' || (character >= 0x7f && character < 0xa0);
+}
+
+static bool is_delimiter(char byte)
+{
+    return byte && strchr(delimiters, byte);
+}
+
+static unsigned char byte_at(Slice text, size_t offset)
+{
+    return offset < text.size ? (unsigned char)text.data[offset] : 0;
+}
+
+/* Control characters, and spaces at either end, which would be trimmed. */
+static bool needs_reference(Slice text, size_t offset)
+{
+    Slice rest = slice_skip(text, offset);
+    const uint32_t character = text_take(&rest);
+    return is_control(character) ||
+           ((offset == 0 || rest.size == 0) && text_kind(character) == CHARACTER_SPACE);
+}
+
+static unsigned neighbour_at(Slice text, size_t offset)
+{
+    if (needs_reference(text, offset))
+        return BY_PUNCTUATION;
+    Slice rest = slice_skip(text, offset);
+    const uint32_t character = text_take(&rest);
+    if (text_kind(character) != CHARACTER_OTHER)
+        return text_kind(character) == CHARACTER_SPACE ? BY_SPACE : BY_WORD;
+    /* cmark-gfm looks past a tilde. */
+    return character == '~'   ? BY_ANYTHING
+           : character < 0x80 ? BY_PUNCTUATION
+                              : BY_PUNCTUATION | BY_WORD;
+}
+
+static unsigned neighbour_before(Slice text, size_t offset)
+{
+    size_t start = offset - 1;
+    while (start && offset - start < 4 && (byte_at(text, start) & 0xc0) == 0x80)
+        start--;
+    Slice rest = slice_skip(text, start);
+    text_take(&rest);
+    return rest.size == text.size - offset ? neighbour_at(text, start) : BY_ANYTHING;
+}
+
+/* Whether a run can start or end emphasis of what lies `inside`. `_` cannot within a word. */
+static bool flanks(char delimiter, unsigned outside, unsigned inside)
+{
+    if (outside == BY_WORD)
+        return delimiter != '_' && inside & BY_WORD;
+    return inside != BY_SPACE;
+}
+
+static Run run_at(const Survey *survey, size_t start)
+{
+    const Slice text = survey->text;
+    const char delimiter = text.data[start];
+    Run run = {(size_t)(strchr(delimiters, delimiter) - delimiters), start, true, true};
+    while (run.end < text.size && text.data[run.end] == delimiter)
+        run.end++;
+    if (delimiter == '`')
+        return run;
+
+    const unsigned edge = survey->place == IN_BOLD_CELL ? BY_PUNCTUATION : BY_SPACE;
+    const unsigned before = start ? neighbour_before(text, start) : edge;
+    const unsigned after = run.end < text.size ? neighbour_at(text, run.end) : edge;
+    run.can_open = flanks(delimiter, before, after);
+    run.can_close = flanks(delimiter, after, before);
+    return run;
+}
+
+static void find_partners(Survey *survey)
+{
+    const Slice text = survey->text;
+    for (size_t kind = 0; kind < sizeof delimiters; kind++)
+        survey->first_opener[kind] = NOT_FOUND;
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] == '>') {
+            survey->last_angle = i;
+        } else if (text.data[i] == '@') {
+            survey->last_at_sign = i;
+        } else if (text.data[i] == ']' && byte_at(text, i + 1) == '(') {
+            survey->last_target = i;
+        } else if (is_delimiter(text.data[i])) {
+            const Run run = run_at(survey, i);
+            if (run.can_open && survey->first_opener[run.kind] == NOT_FOUND)
+                survey->first_opener[run.kind] = i;
+            if (run.can_close)
+                survey->last_closer[run.kind] = i;
+            i = run.end - 1;
+        }
+    }
+}
+
+/* Returns the offset past the run. */
+static size_t add_run(const Survey *survey, size_t start, Buffer *out)
+{
+    const Run run = run_at(survey, start);
+    const char delimiter = delimiters[run.kind];
+    const bool is_markup =
+        (run.can_open && survey->last_closer[run.kind] > start) ||
+        (run.can_close && survey->first_opener[run.kind] < start) ||
+        (survey->place == IN_BOLD_CELL && (delimiter == '*' || delimiter == '~'));
+    for (size_t i = start; i < run.end; i++) {
+        if (is_markup)
+            buffer_add_byte(out, '\\');
+        buffer_add_byte(out, delimiter);
+    }
+    return run.end;
+}
+
+static bool starts_entity(Slice text, size_t ampersand)
+{
+    const size_t start = ampersand + 1 + (byte_at(text, ampersand + 1) == '#');
+    size_t end = start;
+    while (isalnum(byte_at(text, end)))
+        end++;
+    return end > start && byte_at(text, end) == ';';
+}
+
+static bool follows(Slice text, size_t offset, const char *word)
+{
+    const size_t size = strlen(word);
+    return offset >= size && slice_is_folded((Slice){text.data + offset - size, size}, word);
+}
+
+static bool is_markup(const Survey *survey, size_t offset)
+{
+    const Slice text = survey->text;
+    const unsigned char next = byte_at(text, offset + 1);
+    const bool is_last = offset + 1 == text.size;
+    switch (text.data[offset]) {
+    case '|':
+        return survey->place != IN_HEADING;
+    case '\\':
+        return is_last ? survey->place == IN_BOLD_CELL
+                       : ispunct(next) || needs_reference(text, offset + 1);
+    case '&':
+        return starts_entity(text, offset);
+    case '[':
+        return survey->last_target > offset || next == '^';
+    case '<':
+        return survey->last_angle > offset && (isalpha(next) || next == '/' || next == '!' ||
+                                               next == '?' || survey->last_at_sign > offset);
+    case '#':
+        return survey->place == IN_HEADING && is_last;
+    case '.':
+        return follows(text, offset, "www");
+    case ':':
+        return next == '/' && (follows(text, offset, "http") || follows(text, offset, "https") ||
+                               follows(text, offset, "ftp"));
+    default:
+        return false;
+    }
+}
+
+/* Most cells are numbers and names, which need no survey. */
+static bool is_plain(Slice text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        const unsigned char byte = byte_at(text, i);
+        if (isalnum(byte) || byte == '-' || byte == '+' || byte == '%' || byte == '/')
+            continue;
+        const bool is_inside = i && isalnum(byte_at(text, i - 1)) && isalnum(byte_at(text, i + 1));
+        if (!is_inside ||
+            !(byte == '_' || byte == ' ' || (byte == '.' && !follows(text, i, "www"))))
+            return false;
+    }
+    return true;
+}
+
+void markdown_add_text(Slice text, MarkdownPlace place, Buffer *out)
+{
+    if (is_plain(text)) {
+        buffer_add(out, text);
+        return;
+    }
+    Survey survey = {.text = text, .place = place};
+    find_partners(&survey);
+    for (Slice rest = text; rest.size;) {
+        const size_t offset = text.size - rest.size;
+        if (is_delimiter(rest.data[0])) {
+            rest = slice_skip(text, add_run(&survey, offset, out));
+            continue;
+        }
+        if (is_markup(&survey, offset))
+            buffer_add_byte(out, '\\');
+        (needs_reference(text, offset) ? html_add_reference : text_add_character)(text_take(&rest),
+                                                                                  out);
+    }
+}
