@@ -6,7 +6,7 @@
 
 #include "bytes/source.h"
 
-/* This many bytes past the pending ones can be read, whatever they hold. */
+/* This many bytes past the pending ones can be read. A fill makes them zero. */
 enum { INPUT_PADDING = 64 };
 
 typedef struct {

@@ -62,9 +62,10 @@ static char *find_break(const Input *input, bool *has_escape)
     return next < input->end ? next : input->end;
 }
 
-bool lines_next(Input *input, Slice *line, Place *place)
+bool lines_next(Input *input, const Clues *clues, Slice *line, Place *place)
 {
     for (;;) {
+        clues_skip(clues, input);
         bool has_escape = false;
         char *const start = input->next, *end = find_break(input, &has_escape);
         if (end == input->end && !input->finished) {

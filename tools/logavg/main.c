@@ -93,7 +93,7 @@ static bool read_logs(Operands files, Matcher *matcher, Labels *labels, Averages
         labels_set_file(labels, files.paths[i], NULL);
         Slice line;
         Place place;
-        while (lines_next(input, &line, &place)) {
+        while (lines_next(input, &matcher->clues, &line, &place)) {
             if (!matcher_match(matcher, line, place))
                 continue;
             if (!has_match && !averages)

@@ -7,7 +7,7 @@
 
 typedef struct Pattern {
     Regex *regex;
-    Slice text;
+    Slice text, prefix;
     size_t *groups; /* for each of the matcher's names, the regex's own position or NOT_FOUND */
     bool is_failure;
 } Pattern;
@@ -16,8 +16,10 @@ static void compile(Matcher *matcher, const SliceList *texts, bool is_failure)
 {
     for (size_t i = 0; i < texts->count; i++) {
         Regex *regex = regex_compile(texts->items[i]);
+        const Slice prefix = clues_prefix(texts->items[i]);
+        clues_add(&matcher->clues, prefix);
         matcher->patterns[matcher->pattern_count++] =
-            (Pattern){regex, texts->items[i], NULL, is_failure};
+            (Pattern){regex, texts->items[i], prefix, NULL, is_failure};
         const SliceList *names = regex_names(regex);
         for (size_t name = 0; !is_failure && name < names->count; name++)
             if (list_find(&matcher->names, names->items[name]) == NOT_FOUND)
@@ -149,11 +151,18 @@ static void capture(Matcher *matcher, const Pattern *pattern, Place place)
     }
 }
 
+/* Far cheaper than a call of PCRE2 that fails. */
+static bool may_match(const Pattern *pattern, Slice line)
+{
+    const Slice prefix = pattern->prefix;
+    return prefix.size == 0 || memchr(line.data, prefix.data[prefix.size - 1], line.size);
+}
+
 bool matcher_match(Matcher *matcher, Slice line, Place place)
 {
     const Pattern *const end = matcher->patterns + matcher->pattern_count;
     for (const Pattern *pattern = matcher->patterns; pattern < end; pattern++) {
-        if (regex_match(pattern->regex, line, place)) {
+        if (may_match(pattern, line) && regex_match(pattern->regex, line, place)) {
             capture(matcher, pattern, place);
             return true;
         }

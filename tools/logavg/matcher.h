@@ -1,6 +1,7 @@
 /* The patterns together: which groups are keys and values, and what a line has for each. */
 #pragma once
 
+#include "clues.h"
 #include "settings.h"
 #include "tables/column.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     SliceList names;         /* of the groups, in first-seen order */
     ColumnList keys, values; /* positions in `names` */
     size_t weight;           /* likewise, or NOT_FOUND */
+    Clues clues;
 
     /* Of the last line that matched. */
     bool failed;

@@ -13,7 +13,8 @@ typedef struct {
     const char *keys, *values, *weight;
 } Preset;
 
-#define LOADTIME(sign, rest) sign "\\S* \\[(?<env>[^]]+)\\] (?<model>.+) " rest
+#define LOADTIME(sign, rest)                                                                       \
+    sign "[^ ]* +\\[(?<env>[^]]+)\\] +(?<model>[^ ]++(?: ++[^ ]++)*?) +" rest
 
 /* Possessive, so that a long line that is no row is refused at once. */
 #define LLAMA_CELL(name) " *+(?<" name ">[^| ]*+(?: ++[^| ]++)*+) *+\\|"
