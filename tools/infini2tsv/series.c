@@ -65,8 +65,8 @@ static void read_file(void *context)
 {
     Series *series = context;
     series->input = input_open(series->path);
-    Table *table = series->table = table_open(series->input, &(DialectHints){.separator = ',',
-                                                                     .header = HEADER_PRESENT});
+    Table *table = series->table =
+        table_open(series->input, &(DialectHints){.separator = ',', .header = HEADER_PRESENT});
     if (!choose_columns(series, &table->names))
         return;
     while (table_next(table)) {

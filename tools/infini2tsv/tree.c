@@ -1,4 +1,5 @@
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): d_type saves a stat for each file */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): d_type saves a stat for each file \
+                         */
 #include "tree.h"
 
 #include <dirent.h>

@@ -18,7 +18,8 @@ typedef struct {
     Arena arena;
 } Tree;
 
-/* Walks a directory. Only with `lists_others` can tree_find() look further than a file's parents. */
+/* Walks a directory. Only with `lists_others` can tree_find() look further than a file's parents.
+ */
 Tree tree_walk(const char *directory, bool lists_others);
 
 /* The tree of a file named by itself: what lies beside it. It has no `results`. */

@@ -1,6 +1,5 @@
 #include "views.h"
 
-
 #include "values/number.h"
 #include "values/spell.h"
 #include "values/unit.h"

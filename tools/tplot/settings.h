@@ -1,0 +1,19 @@
+/* What the command line asks for. */
+#pragma once
+
+#include "tables/reader.h"
+
+typedef enum { KIND_LINE, KIND_POINTS, KIND_BAR, KIND_HISTOGRAM } Kind;
+typedef enum { MEDIUM_TEXT, MEDIUM_SVG, MEDIUM_PNG, MEDIUM_PDF } Medium;
+
+enum { MAX_BARS = 120 }; /* in a panel */
+
+typedef struct {
+    const char *x, *title, *output;
+    SliceList columns, groups;
+    Kind kind;
+    Medium medium;
+    size_t top;
+    bool groups_given, kind_given, medium_given, log_x, log_y, script;
+    ReaderOptions reader;
+} Settings;
