@@ -1,0 +1,141 @@
+#include "sidecar.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+#include "base/word.h"
+#include "bytes/file.h"
+
+enum { VALUE_BYTES = 4, BATCH = 2048 };
+
+typedef struct {
+    Buffer path;
+    Source *source; /* NULL if it is absent */
+    uint64_t count;
+} Sidecar;
+
+/* Where the last `count` parts of a path start. */
+static size_t last_parts(Slice path, int count)
+{
+    size_t start = path.size;
+    while (start && (path.data[start - 1] != '/' || --count))
+        start--;
+    return start;
+}
+
+Slice sidecar_directory(const char *path)
+{
+    if (strcmp(path, "-") == 0)
+        return SLICE("");
+    const size_t size = last_parts(slice_of(path), 1);
+    return size ? (Slice){path, size} : SLICE(".");
+}
+
+/* Only a regular file will do, since the name comes from the input and a FIFO would hang. */
+static bool try_path(Buffer *path, Slice directory, const char *step, Slice name, off_t *size)
+{
+    buffer_set(path, directory);
+    if (directory.size && !slice_ends_with(directory, "/"))
+        buffer_add_byte(path, '/');
+    buffer_add(path, slice_of(step));
+    buffer_add(path, name);
+    struct stat status;
+    if (stat(buffer_string(path), &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    *size = status.st_size;
+    return true;
+}
+
+static bool find(Buffer *path, Slice directory, Slice name, off_t *size)
+{
+    static const char *const steps[] = {"", "../"};
+    if (name.size == 0 || slice_find(name, '\0') != NOT_FOUND)
+        return false;
+    const bool is_relative = name.data[0] != '/';
+    const Slice tail = slice_skip(name, last_parts(name, 2));
+    for (size_t i = 0; directory.size && i < COUNT_OF(steps); i++)
+        if ((is_relative && try_path(path, directory, steps[i], name, size)) ||
+            try_path(path, directory, steps[i], tail, size))
+            return true;
+    return try_path(path, SLICE(""), is_relative ? "./" : "", name, size);
+}
+
+static Sidecar sidecar_open(const SidecarRecord *record, Slice directory)
+{
+    Sidecar sidecar = {0};
+    off_t size = 0;
+    if (!find(&sidecar.path, directory, record->filename, &size))
+        return sidecar;
+    const Place place = {buffer_string(&sidecar.path), 0};
+    sidecar.count = (uint64_t)size / VALUE_BYTES;
+    if (record->has_count && (sidecar.count != record->count || size % VALUE_BYTES))
+        die_at(place,
+               "the sidecar has the wrong length: %jd bytes, where the result records %" PRIu64
+               " values of %d",
+               (intmax_t)size, record->count, VALUE_BYTES);
+    if (size % VALUE_BYTES)
+        die_at(place, "the sidecar has the wrong length: %jd bytes, not a multiple of %d",
+               (intmax_t)size, VALUE_BYTES);
+    sidecar.source = file_source(place.file, place.file);
+    return sidecar;
+}
+
+static void sidecar_close(Sidecar *sidecar)
+{
+    if (sidecar->source)
+        sidecar->source->close(sidecar->source);
+    buffer_release(&sidecar->path);
+}
+
+static void read_values(const Sidecar *sidecar, char *into, size_t count)
+{
+    for (size_t done = 0, got = 0; done < count * VALUE_BYTES; done += got) {
+        got = sidecar->source->read(sidecar->source, into + done, count * VALUE_BYTES - done);
+        if (got == 0)
+            die_at((Place){sidecar->path.data, 0}, "the sidecar is cut off");
+    }
+}
+
+static double value_at(const char *values, size_t index)
+{
+    const uint32_t bits = word_load_half(values + index * VALUE_BYTES);
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static void stream(const Sidecar *times, const Sidecar *frequencies, SampleHandler *handler,
+                   void *context)
+{
+    if (frequencies->source && times->count != frequencies->count)
+        die_at((Place){frequencies->path.data, 0},
+               "sample count (%" PRIu64 ") does not match frequency count (%" PRIu64 ")",
+               times->count, frequencies->count);
+    char seconds[BATCH * VALUE_BYTES], hertz[BATCH * VALUE_BYTES];
+    Sample samples[BATCH];
+    for (uint64_t left = times->count; left;) {
+        const size_t count = left < BATCH ? (size_t)left : BATCH;
+        read_values(times, seconds, count);
+        if (frequencies->source)
+            read_values(frequencies, hertz, count);
+        for (size_t i = 0; i < count; i++)
+            samples[i] =
+                (Sample){value_at(seconds, i), frequencies->source ? value_at(hertz, i) : NAN};
+        handler(context, samples, count);
+        left -= count;
+    }
+}
+
+bool sidecar_read(const State *state, Slice directory, SampleHandler *handler, void *context)
+{
+    Sidecar times = sidecar_open(&state->times, directory);
+    Sidecar frequencies = sidecar_open(&state->frequencies, directory);
+    const bool found = times.source != NULL;
+    if (found)
+        stream(&times, &frequencies, handler, context);
+    sidecar_close(&times);
+    sidecar_close(&frequencies);
+    return found;
+}
