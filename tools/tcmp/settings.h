@@ -1,0 +1,16 @@
+/* tcmp's command line. */
+#pragma once
+
+#include "tables/reader.h"
+#include "tables/writer.h"
+
+typedef struct {
+    SliceList keys, columns, higher, lower;
+    double threshold_pct, fail_over_pct;
+    const char *by;
+    size_t last; /* 0 for all */
+    bool keys_given, threshold_given, is_gate, allow_missing, geomean;
+    ReaderOptions reader;
+    WriterOptions writer;
+    const char *output;
+} Settings;

@@ -1,0 +1,23 @@
+/* The units that the `unit` cells of long tables name, and conversion between units. */
+#pragma once
+
+#include "base/keyset.h"
+#include "values/unit.h"
+
+typedef struct {
+    Slice text;
+    const Unit *unit; /* NULL if the text names none */
+    Slice kind;       /* equal for two units just when one converts to the other */
+} NamedUnit;
+
+/* Numbers the texts it is shown, and owns copies. Start one as (Units){.texts = {.width = 1}}. */
+typedef struct {
+    KeySet texts;
+    NamedUnit *items;
+    size_t capacity;
+} Units;
+
+uint32_t units_add(Units *units, Slice text);
+
+/* The units are of one quantity, or both NULL. */
+double units_convert(double value, const Unit *from, const Unit *to);
