@@ -51,6 +51,11 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/obj/tools/pmc2tsv/config.o: $(BUILD)/generated/built_in.inc
+$(BUILD)/generated/built_in.inc: tools/pmc2tsv/built_in.yaml
+	@mkdir -p $(@D)
+	od -A n -v -t u1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
 $(LIBRARY): $(call objects_of,$(wildcard lib/*/*.c))
 	rm -f $@
 	$(AR) rcs $@ $^

@@ -1,0 +1,219 @@
+#include "document.h"
+
+#include <stdlib.h>
+#include <yaml.h>
+
+#include "base/keyset.h"
+#include "base/memory.h"
+#include "bytes/scan.h"
+
+typedef struct {
+    Arena *arena;
+    Slice text;
+    const char *file;
+    yaml_parser_t parser;
+    yaml_event_t event; /* the current one */
+    KeySet anchors;
+    YamlItem *anchored;
+    size_t anchored_capacity;
+} Loader;
+
+/* The items of a collection that is being read. */
+typedef struct {
+    YamlItem *items;
+    size_t count, capacity;
+    KeySet keys;
+} Items;
+
+static Place place_of(const Loader *loader, yaml_mark_t mark)
+{
+    return (Place){loader->file, mark.line + 1};
+}
+
+static void advance(Loader *loader)
+{
+    const yaml_parser_t *parser = &loader->parser;
+    yaml_event_delete(&loader->event);
+    if (yaml_parser_parse(&loader->parser, &loader->event))
+        return;
+    Place place = place_of(loader, parser->problem_mark);
+    if (parser->error == YAML_READER_ERROR && parser->problem_offset <= loader->text.size)
+        place.line = 1 + count_byte(loader->text.data, parser->problem_offset, '\n');
+    die_at(place, "broken YAML: %s%s%s", parser->problem ? parser->problem : "out of memory",
+           parser->context ? " " : "", parser->context ? parser->context : "");
+}
+
+static void remember(Loader *loader, Slice anchor, const Yaml *node)
+{
+    if (anchor.size == 0)
+        return;
+    const size_t number = keyset_add(&loader->anchors, &anchor);
+    loader->anchored =
+        grow(loader->anchored, &loader->anchored_capacity, number + 1, sizeof *loader->anchored);
+    loader->anchored[number].value = node;
+}
+
+static const Yaml *recall(const Loader *loader)
+{
+    const Slice anchor = slice_of((const char *)loader->event.data.alias.anchor);
+    const size_t number = keyset_find(&loader->anchors, &anchor);
+    if (number == NOT_FOUND)
+        die_at(place_of(loader, loader->event.start_mark), "broken YAML: no anchor is named %s",
+               quoted(anchor));
+    return loader->anchored[number].value;
+}
+
+static void put(Items *items, size_t position, YamlItem item)
+{
+    items->items = grow(items->items, &items->capacity, position + 1, sizeof *items->items);
+    items->items[position] = item;
+    items->count += position == items->count;
+}
+
+/* Takes over the keys of a mapping that `items` lacks so far. */
+static void merge(Items *items, const Yaml *mapping)
+{
+    yaml_expect(mapping, YAML_MAPPING, "what << merges");
+    for (size_t i = 0; i < mapping->count; i++)
+        if (keyset_add(&items->keys, &mapping->items[i].key) == items->count)
+            put(items, items->count, mapping->items[i]);
+}
+
+/* As in PyYAML, a repeated key keeps its first position and its last value. */
+static void add_pair(Items *items, const Yaml *key, const Yaml *value)
+{
+    const Slice name = yaml_expect(key, YAML_SCALAR, "a key")->text;
+    if (!slice_is(name, "<<"))
+        put(items, keyset_add(&items->keys, &name), (YamlItem){name, value});
+    else if (value->kind != YAML_SEQUENCE)
+        merge(items, value);
+    else
+        for (size_t i = 0; i < value->count; i++)
+            merge(items, value->items[i].value);
+}
+
+static void keep(Loader *loader, Items *items, Yaml *node)
+{
+    node->count = items->count;
+    node->items = arena_allocate(loader->arena, items->count, sizeof *node->items);
+    for (size_t i = 0; i < items->count; i++)
+        node->items[i] = items->items[i];
+    free(items->items);
+    keyset_release(&items->keys);
+}
+
+static void read_scalar(Loader *loader, Yaml *node)
+{
+    const yaml_event_t *event = &loader->event;
+    const Slice text = {(const char *)event->data.scalar.value, event->data.scalar.length};
+    const bool is_null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                         (text.size == 0 || slice_is(text, "~") || slice_is_folded(text, "null"));
+    node->kind = is_null ? YAML_NULL : YAML_SCALAR;
+    node->text = arena_copy(loader->arena, is_null ? SLICE("") : text);
+}
+
+static Slice copy_anchor(Loader *loader)
+{
+    const yaml_event_t *event = &loader->event;
+    const yaml_char_t *anchor = event->type == YAML_SCALAR_EVENT ? event->data.scalar.anchor
+                                : event->type == YAML_MAPPING_START_EVENT
+                                    ? event->data.mapping_start.anchor
+                                    : event->data.sequence_start.anchor;
+    return anchor ? arena_copy(loader->arena, slice_of((const char *)anchor)) : SLICE("");
+}
+
+/* NOLINTBEGIN(misc-no-recursion): bounded by MAX_YAML_DEPTH */
+static const Yaml *read_node(Loader *loader, size_t depth);
+
+static void read_collection(Loader *loader, Yaml *node, size_t depth)
+{
+    if (depth == MAX_YAML_DEPTH)
+        die_at(node->place, "the YAML is nested deeper than the limit of %d", MAX_YAML_DEPTH);
+    const bool is_mapping = loader->event.type == YAML_MAPPING_START_EVENT;
+    const yaml_event_type_t end = is_mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT;
+    Items items = {.keys.width = 1};
+    for (advance(loader); loader->event.type != end;) {
+        const Yaml *first = read_node(loader, depth + 1);
+        if (is_mapping)
+            add_pair(&items, first, read_node(loader, depth + 1));
+        else
+            put(&items, items.count, (YamlItem){.value = first});
+    }
+    node->kind = is_mapping ? YAML_MAPPING : YAML_SEQUENCE;
+    keep(loader, &items, node);
+}
+
+/* Reads the node that starts at the current event, and moves past it. */
+static const Yaml *read_node(Loader *loader, size_t depth)
+{
+    if (loader->event.type == YAML_ALIAS_EVENT) {
+        const Yaml *named = recall(loader);
+        advance(loader);
+        return named;
+    }
+    Yaml *node = arena_allocate(loader->arena, 1, sizeof *node);
+    *node = (Yaml){.place = place_of(loader, loader->event.start_mark), .text = SLICE("")};
+    const Slice anchor = copy_anchor(loader);
+    if (loader->event.type == YAML_SCALAR_EVENT)
+        read_scalar(loader, node);
+    else
+        read_collection(loader, node, depth);
+    remember(loader, anchor, node); /* only now, so that no node can hold itself */
+    advance(loader);
+    return node;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+const Yaml *yaml_read(Arena *arena, Slice text, const char *file)
+{
+    Loader loader = {.arena = arena, .text = text, .file = file, .anchors.width = 1};
+    if (!yaml_parser_initialize(&loader.parser))
+        die("out of memory");
+    yaml_parser_set_input_string(&loader.parser,
+                                 (const unsigned char *)(text.size ? text.data : ""), text.size);
+    Items documents = {0};
+    for (advance(&loader); loader.event.type != YAML_STREAM_END_EVENT; advance(&loader)) {
+        if (loader.event.type == YAML_DOCUMENT_START_EVENT) {
+            advance(&loader);
+            put(&documents, documents.count, (YamlItem){.value = read_node(&loader, 0)});
+        }
+    }
+    Yaml *stream = arena_allocate(arena, 1, sizeof *stream);
+    *stream = (Yaml){.kind = YAML_SEQUENCE, .place = {file, 0}};
+    keep(&loader, &documents, stream);
+    yaml_parser_delete(&loader.parser);
+    keyset_release(&loader.anchors);
+    free(loader.anchored);
+    return stream;
+}
+
+const Yaml *yaml_find(const Yaml *mapping, const char *key)
+{
+    for (size_t i = 0; i < mapping->count; i++)
+        if (slice_is(mapping->items[i].key, key))
+            return mapping->items[i].value;
+    return NULL;
+}
+
+const Yaml *yaml_expect(const Yaml *node, YamlKind kind, const char *what)
+{
+    static const char *const kinds[] = {
+        [YAML_SCALAR] = "plain text", [YAML_SEQUENCE] = "a list", [YAML_MAPPING] = "a mapping"};
+    if (node->kind != kind && node->kind != YAML_NULL)
+        die_at(node->place, "%s must be %s, not %s", what, kinds[kind], kinds[node->kind]);
+    return node;
+}
+
+const Yaml *yaml_require(const Yaml *mapping, const char *key, YamlKind kind)
+{
+    const Yaml *value = yaml_find(mapping, key);
+    if (!value)
+        die_at(mapping->place, "the key '%s' is missing", key);
+    return yaml_expect(value, kind, key);
+}
+
+Slice yaml_text(const Yaml *mapping, const char *key)
+{
+    const Yaml *value = yaml_find(mapping, key);
+    return value ? yaml_expect(value, YAML_SCALAR, key)->text : SLICE("");
+}

@@ -1,0 +1,89 @@
+#include "keys.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum { KEY_WIDTH = 4 };
+
+static size_t find_key(KeySet *keys, const Cell *cell, bool adds)
+{
+    const Metric *metric = cell->metric;
+    const Slice key[KEY_WIDTH] = {metric->panel, metric->table, metric->name, cell->stat};
+    return adds ? keyset_add(keys, key) : keyset_find(keys, key);
+}
+
+/* The number of a key that one of the cells has already, or NOT_FOUND. */
+static size_t find_clash(KeySet *keys, const Cell *cells, size_t count)
+{
+    size_t clash = NOT_FOUND;
+    for (size_t i = 0; i < count && clash == NOT_FOUND; i++)
+        clash = find_key(keys, &cells[i], false);
+    return clash;
+}
+
+void keys_make_unique(Sheet *sheet)
+{
+    KeySet keys = {.width = KEY_WIDTH};
+    size_t *repeats = allocate(sheet->count, sizeof *repeats);
+    for (size_t first = 0, count = 0; first < sheet->count; first += count) {
+        const Cell *cells = &sheet->cells[first];
+        Metric *metric = cells->metric;
+        for (count = 1; first + count < sheet->count && cells[count].metric == metric;)
+            count++;
+
+        const Slice name = metric->name;
+        const size_t clash = find_clash(&keys, cells, count);
+        while (clash != NOT_FOUND && find_clash(&keys, cells, count) != NOT_FOUND)
+            metric->name = arena_printf(&sheet->arena, "%.*s (%zu)", (int)name.size, name.data,
+                                        ++repeats[clash] + 1);
+        for (size_t i = 0; i < count; i++)
+            find_key(&keys, &cells[i], true);
+    }
+    free(repeats);
+    keyset_release(&keys);
+}
+
+static Slice parent_of(Slice id)
+{
+    while (id.size && id.data[--id.size] != '.')
+        continue;
+    return id;
+}
+
+/* Lists what there is under the nearest id that does exist. */
+static noreturn void refuse_id(const Sheet *sheet, Slice id, const char *origin)
+{
+    SliceList known = {0};
+    Slice parent = id;
+    do {
+        parent = parent_of(parent);
+        for (size_t i = 0; i < sheet->ids.count; i++)
+            if (slice_equal(parent_of(*keyset_key(&sheet->ids, i)), parent))
+                list_add(&known, *keyset_key(&sheet->ids, i));
+    } while (known.count == 0 && parent.size);
+    die_at((Place){origin, 0}, "unknown id %s; there are %s", quoted(id), listed(&known));
+}
+
+void keys_select(Sheet *sheet, const SliceList *ids, const char *origin)
+{
+    if (ids->count == 0)
+        return;
+    KeySet wanted = {.width = 1};
+    for (size_t i = 0; i < ids->count; i++) {
+        const Slice id = slice_trim(ids->items[i]);
+        if (keyset_find(&sheet->ids, &id) == NOT_FOUND)
+            refuse_id(sheet, id, origin);
+        keyset_add(&wanted, &id);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < sheet->count; i++) {
+        Slice id = sheet->cells[i].metric->id;
+        while (id.size && keyset_find(&wanted, &id) == NOT_FOUND)
+            id = parent_of(id);
+        if (id.size)
+            sheet->cells[kept++] = sheet->cells[i];
+    }
+    sheet->count = kept;
+    keyset_release(&wanted);
+}
