@@ -133,7 +133,7 @@ Counters *counters_open(const char *directory, const Selection *selection)
     if (counters->dispatches->columns[FIELD_COUNTER] != NOT_FOUND)
         die_at(counters->dispatches->table->place,
                "the long form (Counter_Name, Counter_Value) is not supported; "
-               "profile with --format-rocprof-output csv");
+               "each counter needs a column of its own");
     file_number(counters, SLICE(""));
     return counters;
 }
