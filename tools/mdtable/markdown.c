@@ -1,7 +1,6 @@
 /*
  * Most markup needs a partner: `*` a later `*`, `<` a `>`, `[` a `](`. One pass notes where the
  * partners are, and a second escapes only what has one, so `float*` and `N[pow2]` stay readable.
- * The rules are those of the GFM specification, sections 6.1 to 6.10.
  */
 #include "markdown.h"
 

@@ -26,7 +26,7 @@ typedef struct {
     Cell **key_cells; /* for each row */
     Filling *fillings;
     size_t key_capacity, filling_capacity;
-    bool has_no_speed; /* some number is neither a time nor a rate */
+    bool has_no_speed; /* some value is neither a time nor a rate */
 } Pivot;
 
 static size_t find_headline(const Reader *reader, const ColumnList *taken)
@@ -154,9 +154,8 @@ static void add_row(Pivot *pivot)
         for (size_t i = 0; i < pivot->values.count; i++)
             if (is_measure(&pivot->rows->columns[pivot->values.items[i]]))
                 values[i].kind = CELL_FAILED;
-    if (values[0].kind == CELL_NUMBER)
-        pivot->has_no_speed |=
-            !values[0].unit || unit_direction(values[0].unit->known) == BETTER_UNKNOWN;
+    const Unit *unit = layout_unit(&reader->layout, pivot->values.items[0], reader->cells);
+    pivot->has_no_speed |= unit_direction(unit) == BETTER_UNKNOWN;
     pivot->fillings =
         grow(pivot->fillings, &pivot->filling_capacity, count + 1, sizeof *pivot->fillings);
     pivot->fillings[count] = (Filling){spot, values};

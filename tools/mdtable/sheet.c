@@ -8,7 +8,7 @@
 Sheet sheet_open(const Settings *settings, const Grid *grid)
 {
     Sheet sheet = {settings, grid, .display.settings = settings, .page.settings = settings};
-    if (grid->shown.count == 0)
+    if (grid->shown.count == 0 && (grid->row_count || !settings->pivot))
         die("no column is left to print");
     if (settings->title && *settings->title && !writes_data(settings))
         page_heading(&sheet.page, HEADING_TITLE, slice_of(settings->title));
@@ -124,6 +124,8 @@ static void write_table(Sheet *sheet, const Row *rows, size_t count)
 void sheet_write_grid(Sheet *sheet)
 {
     const Grid *grid = sheet->grid;
+    if (grid->shown.count == 0) /* a pivot of no rows and no keys */
+        return;
     if (writes_data(sheet->settings) || grid->split.count == 0 || grid->row_count == 0) {
         write_table(sheet, grid->rows, grid->row_count);
         return;

@@ -1,0 +1,286 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+
+load helpers
+
+GFM='cmark-gfm --unsafe -e table -e strikethrough -e footnotes'
+
+# hostile_cells SEED COUNT [TOKEN...]: a TSV cell a line, made of whatever could pass for markup.
+hostile_cells() {
+    printf '%s\n' '*' '*' '**' _ _ __ '~' '~~' '`' '``' \\\\ \\\\ '|' '[' ']' '](' '(' ')' '![' '[^' \
+        '<' '>' '<b>' '</' '<!--' '-->' '<?' '&' '&amp;' '&#42;' ';' '#' '"' "'" ' ' ' ' '\t' '\n' \
+        '\r' a b 1 . : - é 模 — → 🏆 $'\xc2\xa0' $'\xe3\x80\x80' www. http:// x.org "${@:3}" |
+        awk -v seed="$1" -v count="$2" '
+            { tokens[NR] = $0 }
+            END {
+                srand(seed)
+                while (count--) {
+                    cell = ""
+                    for (n = 1 + int(rand() * 8); n; n--) cell = cell tokens[1 + int(rand() * NR)]
+                    if (cell !~ /^[-.1]+$/) print cell # a heading would name the column of a number
+                }
+            }' | awk '!seen[$0]++'
+}
+
+# The cells of a page of HTML as TSV has them, one a line. Any tag in a cell but `strong` stays.
+cells_of_html() {
+    sed -z -E 's/\\/\\\\/g; s/\t|&#9;/\\t/g; s/\r|&#13;/\\r/g; s/\n|&#10;/\\n/g' |
+        sed -E 's#<(td|h3)( [^>]*)?>#\n&#g; s#</(td|h3)>#\n#g' | sed -nE 's/^<(td|h3)( [^>]*)?>//p' |
+        sed -E "s#^<strong>(.*)</strong>\$#\1#; s/[<>]/TAG/g; s/&lt;/</g; s/&gt;/>/g; s/&quot;/\"/g
+            s/&#39;/'/g; s/&amp;/\&/g"
+}
+export -f cells_of_html
+
+# comes_back COMMAND [TOKEN...]: a page of the table `name k time_s` shows each name, then a 7.
+comes_back() {
+    hostile_cells 1 6000 "${@:2}" >cells
+    { printf 'name\tk\ttime_s\n' && sed 's/$/\tx\t7/' cells; } >table.tsv
+    agrees "<table.tsv $1 | cells_of_html" "sed 's/\$/\\n7/' cells"
+}
+
+# shows CELL MARKDOWN: so is the cell written.
+shows() {
+    printf 'name\tn\n%s\t1\n' "$1" >cell.tsv
+    gives 'mdtable --compact --no-header -c name cell.tsv' "| ${2//\\/\\\\} |"
+}
+
+# reads NAME VALUE TEXT: so does --human write the value of such a column.
+reads() {
+    write value.tsv "$1" "$2"
+    gives 'mdtable --human --compact --no-header --input-header yes value.tsv' "| $3 |"
+}
+
+loads() {
+    write loads.tsv 'model\tenv\ttime_s\tstatus' 'b\tx_1\t2\tok' 'b\ty\t1.5\tok' 'A\tx_1\t\tfail' \
+        'A\ty\t10\tok' 'c\tx_1\t3\tok' 'c\ty\t3\tok' 'd\tx_1\t0\tfail' 'd\ty\t0\tskip'
+}
+
+@test "text goes left, numbers right, and what is missing is a dash" {
+    write t.tsv 'name\ttime_ms\tnote' 'a\t1.50\tNone' 'long name\tNA\t' 'b\t-12\tx'
+    gives 'mdtable t.tsv' '| name      | time_ms | note |' '| --------- | ------: | ---- |' \
+        '| a         |    1.50 | None |' '| long name |       — | —    |' \
+        '| b         |     -12 | x    |'
+    gives 'mdtable --compact -c 3,NAME --top 1 t.tsv' '| note | name |' '|---|---|' '| None | a |'
+}
+
+@test "a header with no rows is a table, and empty input is trouble" {
+    write t.tsv 'k\ttime_s'
+    for options in '' '--sort k' '--drop-empty' '--best min'; do
+        gives "mdtable $options t.tsv" '| k   | time_s |' '| --- | -----: |'
+    done
+    gives 'mdtable --compact --split k t.tsv' '| time_s |' '|---|'
+    gives 'mdtable --pivot k t.tsv'
+    refuses 'mdtable' '^mdtable: stdin: .*empty'
+}
+
+@test "padding follows display width" {
+    write t.tsv 'cell\tn' '⚠\t1' '⚠️\t2' '✅\t2' '🇸🇪\t2' '👩‍👩‍👧\t2' '👍🏽\t2' '1️⃣\t2' '日本\t4' 'ＸＹ\t4' \
+        'o\xcc\x88\t1' 'น้ำ\t2' '\xe1\x84\x92\xe1\x85\xa1\xe1\x86\xab\t2' 'a\xe2\x80\x8bb\t2' 'abcde\t5'
+    agrees 'mdtable --no-header t.tsv' \
+        "awk -F '\t' 'NR > 1 { printf \"| %s%\" 6 - \$2 \"s|   %d |\\n\", \$1, \"\", \$2 }' t.tsv"
+}
+
+@test "markup is escaped" {
+    shows 'x || y' 'x \|\| y'
+    shows '`p|q`' '\`p\|q\`'
+    shows 'vec<T>' 'vec\<T>'
+    shows '*a* _b_ ~c~' '\*a\* \_b\_ \~c\~'
+    shows '![i](u) &lt;' '!\[i](u) \&lt;'
+    shows 'https://x.org' 'https\://x.org'
+    shows ' a\nb ' '&#32;a&#10;b&#32;'
+    shows $'\e[1m\xff' '&#27;[1m�'
+    write t.tsv 'a|b' 'x'
+    gives 'mdtable --compact t.tsv' '| a\\|b |' '|---|' '| x |'
+}
+
+@test "nothing else is" {
+    for cell in Q8_K_XL a__b _private 'f(float*, int*)' 'a * b * c' 'N[pow2]=8' '[a] (b)' 'a < b > c' \
+        'x<y' 'k<1, 2>' 'R&D' '~5 to ~6' 'one`tick' '#1' '- 1.' 'C:\dir' '50%!' '"é_é"'; do
+        shows "$cell" "$cell"
+    done
+}
+
+@test "any text comes back from cmark-gfm as the same text in the same cell" {
+    comes_back "mdtable -c name,time_s | $GFM" @
+    comes_back "mdtable -c name,time_s | $GFM -e autolink"
+}
+
+@test "so it does from a bold cell and from a heading" {
+    comes_back "mdtable --pivot k --compact | $GFM" @
+    comes_back "mdtable --split name -c time_s | $GFM -e autolink"
+}
+
+@test "so it does from HTML" {
+    comes_back 'mdtable --format html -c name,time_s' @
+    comes_back 'mdtable --format html --pivot k' @
+    comes_back 'mdtable --format html --split name -c time_s' @
+}
+
+@test "HTML is a fragment with fixed heading levels and classed numbers" {
+    write t.tsv 'g\tk\ttime_s' 'a&b\t<i>\t1'
+    gives "mdtable --format html --title '<T>' --split g t.tsv" '<h2>&lt;T&gt;</h2>' \
+        '<h3>a&amp;b</h3>' '<table>' '<thead>' \
+        '<tr><th align="left">k</th><th class="number" align="right">time_s</th></tr>' '</thead>' \
+        '<tbody>' '<tr><td>&lt;i&gt;</td><td class="number" align="right">1</td></tr>' '</tbody>' \
+        '</table>'
+}
+
+@test "--human scales by unit" {
+    reads time_s 0.002292998 '2.293 ms'
+    reads latencyMs 0.0191 '19.1 µs'
+    reads sum_ns 1e6 '1 ms'
+    reads time_ms 999.96 '1 s'
+    reads time_s 123456.7 '123457 s'
+    reads time_us 0 '0 µs'
+    reads time_us -2500 '-2.5 ms'
+    reads time_s inf 'inf s'
+    reads bytes_per_s 234134872289.9 '234.1 GB/s'
+    reads gb_per_s 0.5 '500 MB/s'
+    reads items_per_s 1360 '1360/s'
+    reads items_per_s 2.5e9 '2.5 G/s'
+    reads tflops 0.25 '250 GFLOPS'
+    reads noise_frac 0.0242026 '2.42%'
+    reads share_pct 0.001234 '0.0012%'
+    reads time_s_cv 0.5 '50%'
+    reads size_bytes 1500000 '1.5 MB'
+    reads score 0.333333333 '0.3333'
+    reads score 12345678 '12345678'
+}
+
+@test "--human drops units from headers unless that makes two alike, and leaves keys alone" {
+    write t.tsv 'n\tlatency_ms_p99\tread_s\tread_bytes\ttflops\tid' '0.1234567\t1\t1\t1\t1\t7.10'
+    gives 'mdtable --human --compact t.tsv' \
+        '| n | latency_p99 | read_s | read_bytes | tflops | id |' '|---|---|---|---|---|---|' \
+        '| 0.1234567 | 1 ms | 1 s | 1 B | 1 TFLOPS | 7.10 |'
+    gives 'echo 3.14159265 | mdtable --human --digits 6 --compact --no-header' '| 3.14159 |'
+}
+
+@test "--human folds a unit column, signs changes and marks verdicts" {
+    write t.tsv 'k\tbase\tnew\tdelta\tunit\tchange_frac\tp\tverdict' \
+        'a\t0.002\t0.0025\t0.0005\ts\t0.25\t0.000155400155\tworse' \
+        'b\t300\t270\t-30\ttokens/s\t-0.1\t\tunsure' 'c\t1.23456\t\t\t*Waves*\t\t\tmissing'
+    gives 'mdtable --human --compact t.tsv' '| k | base | new | delta | change | p | verdict |' \
+        '|---|---|---|---|---|---|---|' \
+        '| a | 2 ms | 2.5 ms | +500 µs | +25% | 0.0001554 | 🔴 worse |' \
+        '| b | 300 tokens/s | 270 tokens/s | -30 tokens/s | -10% | — | 🟡 unsure |' \
+        '| c | 1.235 \\*Waves\\* | — | — | — | — | ❌ missing |'
+}
+
+@test "--number formats measures, and only with one conversion of a number" {
+    write t.tsv 'n\ttime_s\tcount' '1\t4.295\t3'
+    row='mdtable --compact --no-header t.tsv --number'
+    gives "$row %.2fs" '| 1 | 4.29s | 3 |'
+    gives "$row '%%%+8.1e%%'" '| 1 | %+4.3e+00% | 3 |'
+    gives "$row %03d" '| 1 | 004 | 3 |'
+    gives "$row %.1f --human" '| 1 | 4.3 s | 3 |'
+    for format in %s %n '' plain %% % %f%f '%f %' '%*f' '%1$f' %Lf %100f %.100f %.2d %x; do
+        refuses "$row '$format'" '^mdtable: --number needs one conversion'
+    done
+}
+
+@test "a pivot has bold keys, failures, and winners with the leftmost taking a tie" {
+    loads
+    gives 'mdtable --pivot env --best min --sort model --title-case --compact loads.tsv' \
+        '| Model | X 1 | Y | Fastest |' '|---|---|---|---|' '| **A** | ⚠️ Fail | 10 | 🏆 **y** |' \
+        '| **b** | 2 | 1.5 | 🏆 **y** |' '| **c** | 3 | 3 | 🏆 **x_1** |' '| **d** | ⚠️ Fail | — | — |'
+}
+
+@test "--order fixes and selects a pivot's columns, and --sort takes their names" {
+    loads
+    gives 'mdtable --pivot env --order z,y --sort y:desc --format tsv loads.tsv' 'model\tz\ty' \
+        'A\t\t10' 'c\t\t3' 'b\t\t1.5' 'd\t\t'
+    refuses 'mdtable --pivot env --order z loads.tsv' 'none of the values in --order'
+    refuses 'mdtable --order z loads.tsv' 'need --pivot'
+}
+
+@test "a pivot takes several measures, numeric keys and text" {
+    gives 'tavg runs.tsv | mdtable --pivot gpu -c all --best min --format tsv --top 1' \
+        'model\ta100_latency_ms\ta100_tokens_per_s\th100_latency_ms\th100_tokens_per_s\tFastest' \
+        'small\t12.5\t810\t7.5\t1360\th100'
+    write t.tsv 'n\tthreads\tscore\tnote' '8\t1\t5\tlow' '8\t2\t9\thigh'
+    gives 'mdtable --pivot threads -g n --best max --format tsv t.tsv' 'n\t1\t2\tBest' '8\t5\t9\t2'
+    gives 'mdtable --pivot threads -g n -c note --format csv t.tsv' n,1,2 8,low,high
+}
+
+@test "two rows for one cell of a pivot are trouble that points to tavg" {
+    refuses 'mdtable --pivot gpu runs.tsv' '^mdtable: runs.tsv:6: a second row .*small, a100.* tavg'
+    refuses 'mdtable --pivot gpu -g gpu runs.tsv' 'cannot also be'
+    write t.tsv 'a\tb' 'x\ty'
+    refuses 'mdtable --pivot a t.tsv' 'no measure among a, b'
+}
+
+@test "a long table is pivoted and split, each table with its own columns" {
+    write t.tsv 'panel\tdevice\tmetric\tstat\tvalue\tunit' 'P\t0\ttime\tAvg\t17440\tns' \
+        'Q\t0\thits\tPct\t12.345\tpct' 'P\t0\twaves\tAvg\t16384\tWavefronts'
+    gives 'mdtable --pivot stat --split panel,device --drop-empty --human --title T --compact t.tsv' \
+        '## T' '' '### P / device 0' '' '| metric | Avg |' '|---|---|' '| **time** | 17.44 µs |' \
+        '| **waves** | 16384 Wavefronts |' '' '### Q / device 0' '' '| metric | Pct |' '|---|---|' \
+        '| **hits** | 12.35% |'
+}
+
+@test "--best alone marks each measure's best cell, but no spread or failure" {
+    write t.tsv 'k\ttime_s\ttime_s_stdev\tstatus' 'a\t2\t1\tok' 'b\t1\t2\tok' 'c\t0\t0\tfail'
+    gives 'mdtable --best min --compact --no-header t.tsv' '| a | 2 | 1 | ok |' \
+        '| b | **1** | 2 | ok |' '| c | — | — | fail |'
+    write t.tsv 'k\ttime_s' 'a\t2' 'b\tslow'
+    refuses 'mdtable --best min t.tsv' "t.tsv:3: 'slow' in column 'time_s' is not a number"
+}
+
+@test "--sort is stable, with numbers before text and missing values last" {
+    write t.tsv 'k\tv' 'a\tÉb' 'b\t10' 'c\t' 'd\t9' 'e\téa' 'f\tB' 'g\tb'
+    gives 'mdtable --sort v -c k --format tsv t.tsv | paste -s' 'k\td\tb\tf\tg\te\ta\tc'
+    gives 'mdtable --sort v:desc -c k --format tsv t.tsv | paste -s' 'k\tb\td\ta\te\tf\tg\tc'
+    write t.tsv 'k\tvalue\tunit' 'a\t1\ts' 'b\t20\tms'
+    gives 'mdtable --sort value -c k --format tsv t.tsv' k b a
+    refuses 'mdtable --sort x t.tsv' "no column 'x'; the columns are k, value, unit"
+}
+
+@test "--sort, --split and --top agree with sort and awk" {
+    awk 'BEGIN { srand(5); print "g\tn\tv"
+        for (i = 0; i < 9000; i++) print "g" int(rand() * 5) "\t" i "\t" int(rand() * 900) }' >t.tsv
+    agrees 'mdtable --split g --sort g,v:desc --top 20 --format tsv --no-header t.tsv' \
+        "tail -n +2 t.tsv | sort -s -k1,1 -k3,3nr | awk 'seen[\$1]++ < 20'"
+}
+
+@test "--max-width shortens text in the middle, by display width" {
+    write t.tsv 'a_long_name\tn' 'abcdefghij\t123456789' '日本語の名前\t1' 'abcdefg\t2'
+    gives 'mdtable --max-width 7 --compact t.tsv' '| a_l…ame | n |' '|---|---|' \
+        '| abc…hij | 123456789 |' '| 日…名前 | 1 |' '| abcdefg | 2 |'
+}
+
+@test "the table formats write plain data" {
+    write t.csv 'k;time_s;status' '=a*;1,5;ok' 'b;2;fail'
+    gives 'mdtable --format csv --human --title T t.csv' k,time_s,status "'=a*,1.5,ok" b,2,fail
+    gives 'mdtable --format jsonl -c k,time_s t.csv' '{"k":"=a*","time_s":1.5}' \
+        '{"k":"b","time_s":null}'
+    write t.tsv 'k\ttime_s' 'a\t1,5'
+    refuses 'mdtable --sort time_s t.tsv' 'give --decimal-comma'
+}
+
+@test "widths come from the first 1,000 rows" {
+    gives '{ echo n; seq 1000; echo 1234567; echo 1; } | mdtable | sed -n "3p;1002,\$p"' \
+        '|    1 |' '| 1000 |' '| 1234567 |' '|    1 |'
+}
+
+@test "a pause settles the widths, and --compact does not wait" {
+    is_live 'k\tn\na\t1\n' mdtable '| k   |   n |' '| --- | --: |' '| a   |   1 |'
+    is_live 'k\tn\na\t1\n' 'mdtable --compact' '| k | n |' '|---|---|' '| a | 1 |'
+}
+
+@test "the rows before trouble are written, but not to -o" {
+    write t.csv k,n a,1 '"b,2'
+    refuses 'mdtable t.csv' '^mdtable: t.csv:3: ' '| k   |   n |' '| --- | --: |' '| a   |   1 |'
+    refuses 'mdtable -o t.md t.csv' '^mdtable: t.csv:3: '
+    [[ ! -e t.md ]]
+    refuses 'mdtable runs.tsv >/dev/full' 'cannot write'
+}
+
+@test "the size of reads does not matter" {
+    replays runs.tsv 'mdtable --human'
+}
+
+@test "memory does not grow with rows, long names or --top" {
+    stays_within 8 'seq 1000000' 'mdtable | tail -n 1' '| 1000000 |'
+    stays_within 8 'seq -f k%020000.0f 0 1100' 'mdtable | wc -l' 1102
+    stays_within 8 'seq 300000' 'mdtable --sort 1:desc --top 1 --format tsv' 1 300000
+}
