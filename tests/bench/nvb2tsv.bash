@@ -42,7 +42,7 @@ make_result() {
         srand(3)
         print "{\n  \"devices\": [\n    {\"id\": 0,\n     \"name\": \"GPU\"}\n  ],"
         print "  \"benchmarks\": ["
-        for (benchmark = 0; benchmark < 88; benchmark++) {
+        for (benchmark = 0; benchmark < 90; benchmark++) {
             print pad(2) "{"
             text(3, "name", "kernel_" benchmark, ",")
             printf "%s\"axes\": [{\"name\": \"N\", \"type\": \"int64\", \"values\": [", pad(3)

@@ -96,6 +96,14 @@ static bool stands_for_summary(const Datum *datum)
     return datum->is_only || slice_is(datum->field, "value");
 }
 
+/* The first test spares most values a conversion, which is slow at seventeen digits. */
+static bool is_numeric(Slice value)
+{
+    double unused = 0;
+    return number_json_size(value) == value.size || number_parse(value, &unused) ||
+           number_is_missing(value);
+}
+
 static void fill_standard(Wide *wide, const State *state, const Json *json)
 {
     for (size_t i = 0; i < state->datum_count; i++) {
@@ -103,8 +111,7 @@ static void fill_standard(Wide *wide, const State *state, const Json *json)
         const size_t found = keyset_find(&wide->standard_tags, &datum->tag);
         if (found == NOT_FOUND || !slice_is(datum->field, "value"))
             continue;
-        double unused = 0;
-        if (!number_parse(datum->value, &unused) && !number_is_missing(datum->value))
+        if (!is_numeric(datum->value))
             die_at(json_place(json), "%s of this state is %s, not a number",
                    standard_tags[found].tag, quoted(datum->value));
         wide->cells[standard_tags[found].column] = (Cell){.kind = CELL_VALUE, .text = datum->value};

@@ -69,7 +69,7 @@ static Operands parse_command_line(Settings *settings, int argc, char **argv)
 
 static void compare_history(Report *report, Plan *plan, Reader *reader, size_t by)
 {
-    static const char *const names[SIDE_COUNT] = {"the earlier entries", "the last entry"};
+    static const char *const names[SIDE_COUNT] = {"the history", "its last entry"};
     Pairs pairs = pairs_make(plan);
     Feed *feed = feed_open(plan, reader, true);
     history_read(&pairs, feed, reader, by, plan->settings->last);

@@ -1,0 +1,282 @@
+#!/usr/bin/env bats
+
+load helpers
+load nvbench
+
+# table FILE HEADER ROW...: cells are separated by spaces, and _ is an empty one.
+table() {
+    printf '%s\n' "${@:2}" | sed -E 's/ /\t/g; s/(^|\t)_(\t|$)/\1\2/g; s/\t_(\t|$)/\t\1/g' >"$1"
+}
+
+# judges STATUS ARGUMENTS VERDICT...: a message comes just with status 1.
+judges() {
+    exits "$1" "tcmp --no-header $2 | sed 's/.*\t//'" && printed "${@:3}" &&
+        if (($1)); then said '^tcmp: [0-9]+ (worse|missing)'; else said; fi
+}
+
+# samples 'BASE...' 'NEW...' VERDICT
+samples() {
+    tr ' ' '\n' <<<"time_s $1" >a
+    tr ' ' '\n' <<<"time_s $2" >b
+    judges 0 'a b' "$3"
+}
+
+# draw SEED SPEC...: tables a and b, with a key for each BASE_COUNT:NEW_COUNT:LEVELS.
+draw() {
+    printf '%s\n' "${@:2}" | awk -F : -v seed="$1" '
+        BEGIN { srand(seed); print "key\ttime_s" >"a"; print "key\ttime_s" >"b" }
+        {
+            for (i = 0; i < $1; i++) printf "k%d\t%d\n", NR, rand() * $3 >"a"
+            for (i = 0; i < $2; i++) printf "k%d\t%d\n", NR, rand() * 1.3 * $3 >"b"
+        }'
+}
+
+p_values_agree() {
+    nearly_agrees 'tcmp --no-header a b | cut -f 1,9' "awk -f '$ROOT/tests/utest.awk' a b"
+}
+
+@test "rows pair by key, whatever the order of rows and columns" {
+    table a 'commit op n time_ms note' 'c1 get 1 10 x' 'c1 get 2 20 x' 'c1 put 1 4 x' 'c1 old 1 1 x'
+    table b 'Time_ms n op' '3 1 put' '7 1 add' '25 2 get' '10.1 1 get'
+    gives 'tcmp a b' 'op\tn\tmeasure\tbase\tnew\tdelta\tunit\tchange_frac\tnoise_frac\tp\tverdict' \
+        'get\t1\ttime_ms\t10\t10.1\t0.1\tms\t0.01\t\t\tsame' \
+        'get\t2\ttime_ms\t20\t25\t5\tms\t0.25\t\t\tworse' \
+        'put\t1\ttime_ms\t4\t3\t-1\tms\t-0.25\t\t\tbetter' \
+        'old\t1\ttime_ms\t1\t\t\tms\t\t\t\tmissing' 'add\t1\ttime_ms\t\t7\t\tms\t\t\t\tnew'
+    gives "tcmp -g '' --where op=get --no-header a b | cut -f 1-3" 'time_ms\t15\t17.55'
+}
+
+@test "the headline is BASE's, for each key" {
+    table a 'k gpu_s cpu_s' 'both 1 1' 'host _ 1' 'gone 1 1' 'none _ _'
+    table b 'k gpu_s cpu_s' 'both 1 9' 'host 9 1' 'gone _ 1' 'none _ _' 'late _ 1'
+    gives 'tcmp --no-header a b | cut -f 1,2,10' 'both\tgpu_s\tsame' 'host\tcpu_s\tsame' \
+        'gone\tgpu_s\tmissing' 'late\tcpu_s\tnew'
+    table a 'k copy_ms latency_ms latency_ms_cv' 'x 1 2 0.1'
+    gives 'tcmp --no-header a a | cut -f 2' latency_ms
+    gives 'tcmp --no-header -c all a a | cut -f 2' copy_ms latency_ms
+    gives 'tcmp --no-header -c 4,copy_ms a a | cut -f 2' latency_ms_cv copy_ms
+}
+
+@test "direction comes from the unit, or from --higher and --lower" {
+    table a 'k t_ms ops_per_s hit_frac score' 'x 1 1 1 1'
+    table b 'k t_ms ops_per_s hit_frac score' 'x 2 2 2 2'
+    judges 0 '-c all,score a b' worse better changed changed
+    judges 0 '-c all,score --higher t_ms,hit_frac --lower score a b' better better better worse
+    judges 0 '-c all --lower all a b' worse worse worse
+    refuses 'tcmp --higher speed a b' "no column 'speed'"
+    refuses 'tcmp --higher t_ms --lower t_ms a b' 'in both --higher and --lower'
+}
+
+@test "limits are exact, and --fail-over lowers the default threshold" {
+    table a 'k t_s' 'a 1' 'b 1' 'c 1' 'd -1'
+    table b 'k t_s' 'a 1.015' 'b 1.02' 'c 1.05' 'd -1.5'
+    judges 0 '--fail-over 5 a b' same same worse better
+    judges 1 '--fail-over 4.99 a b' same same worse better
+    judges 1 '--fail-over 1 a b' worse worse worse better
+    judges 0 '--fail-over 1 --threshold 5 a b' same same same better
+    judges 0 '--fail-over 0 a a' same same same same
+}
+
+@test "zero and infinite values cannot slip through" {
+    table a 'k t_s t_noise_frac' 'zero 0 9' 'up 0 9' 'hung 1 9' 'cured inf 9' 'stuck inf 9' 'free 1 _'
+    table b 'k t_s' 'zero -0' 'up 1e-9' 'hung inf' 'cured 1' 'stuck inf' 'free 0'
+    exits 1 'tcmp --no-header --fail-over 1e6 a b | cut -f 7,10'
+    said "2 worse by more than .*; the worst, beyond every limit, is t_s of k='up'"
+    printed '0\tsame' '\tworse' 'inf\tworse' '\tbetter' '0\tsame' '-1\tbetter'
+}
+
+@test "a single row takes its noise from the nearest column that has it" {
+    table a 'k a_noise_frac t_ms_mean t_ms_stdev t_ms_cv t_noise_frac' 'stdev 0.5 10 2 0.3 0.4' \
+        'cv 0.5 10 _ 0.3 0.4' 'prefix 0.5 10 _ _ 0.4' 'first 0.5 10 _ _ _' 'inf 0.5 10 _ _ inf' \
+        'none _ 10 _ _ _'
+    table b 'k t_ms_mean' 'stdev 13' 'cv 13' 'prefix 13' 'first 13' 'inf 13' 'none 13'
+    gives 'tcmp --no-header a b | cut -f 8,10' '0.2\tworse' '0.3\tunsure' '0.4\tunsure' '0.5\tunsure' \
+        '\tworse' '\tworse'
+    judges 0 '--fail-over 5 --where k=prefix a b' unsure
+}
+
+@test "samples must have separate quartiles, and from four a side a small p" {
+    samples '10 11 12 13 14' '20 21 22 23 24' worse
+    samples '10 11 12 20 30' '11 19 21 22 23' unsure
+    samples '10 11 12' '20 21 22' worse
+    samples '10 11 12 21' '20 22 23 24' unsure
+    samples '10 10 12 12' '12 12 14 14' unsure
+    samples '9 10 12' 12 unsure
+    samples '9 10 12' 12.1 worse
+    samples 10 '7 8 9.9' better
+    samples 10 '7 8 11' unsure
+    samples '5 5 5 5' '5 5 5 5' same
+    samples '1 inf inf' '1 1 1' better
+}
+
+@test "p agrees with visiting every subset, with and without ties" {
+    draw 1 {2..7}:{2..7}:{1,2,4,9,1000000}
+    p_values_agree
+}
+
+@test "p is exact up to 50 a side, or 25 with ties, and normal beyond" {
+    draw 2 50:50:1000000000 3:50:1000000000 51:50:1000000000 25:25:12 25:9:3 26:25:12 200:150:20
+    p_values_agree
+}
+
+@test "medians and quartiles are those of tavg" {
+    draw 3 {2..9}:1:1000
+    nearly_agrees 'tcmp --no-header a b | cut -f 1,3,8' \
+        "tavg --no-header -a median,iqr a | awk '{ printf \"%s\t%s\t%.15g\n\", \$1, \$2, \$3 / \$2 }'"
+}
+
+@test "units are converted, or else never paired" {
+    table a 'k t_ms' 'x 1.1'
+    table b 'k t_us' 'x 1100'
+    gives 'tcmp --no-header a b | cut -f 2-6' 't_ms\t1.1\t1.1\t0\tms'
+    table a 'metric value unit' 'time 2 ms' 'rate 2 GB/s' 'kind 2 ms' 'io 2 GiB/s' 'file x.bin _'
+    table b 'metric value unit' 'time 1 s' 'rate 3000 MB/s' 'kind 2 cycles' 'io 2 MiB/s' 'file y _'
+    gives 'tcmp --no-header a b | cut -f 1,4,6,10' 'time\t1000\tms\tworse' 'rate\t3\tGB/s\tbetter' \
+        'kind\t\tms\tmissing' 'io\t\tGiB/s\tmissing' 'kind\t2\tcycles\tnew' 'io\t2\tMiB/s\tnew'
+}
+
+@test "a long table has a direction for each row, and none for Peak" {
+    table a 'metric stat value unit id' 'bw Avg 1 GB/s 1' 'bw Peak 1 GB/s 1' 'hits Avg 1 pct 2'
+    table b 'metric stat value unit id' 'bw Avg 2 GB/s 7' 'bw Peak 2 GB/s 7' 'hits Avg 2 pct 8'
+    judges 0 'a b' better changed changed
+    judges 0 '--higher hits --lower value a b' worse changed better
+    refuses 'tcmp --higher hit a b' "a cell under metric, stat, and 'hit' is neither"
+}
+
+@test "the gate names the worst row, and keeps its table" {
+    table a 'k t_s status' 'a 1 ok' 'b 1 ok' 'c 1 ok' 'd 1 fail'
+    table b 'k t_s status' 'a 1.1 ok' 'b 1.5 ok' 'c 1 fail' 'd 1 ok'
+    exits 1 'tcmp --fail-over 5 -o out.tsv a b'
+    said "^tcmp: 2 worse by more than 5% and 1 missing; the worst, \+50%, is t_s of k='b'$"
+    gives 'cut -f 10 out.tsv' verdict worse worse missing new
+    exits 1 'tcmp --fail-over 60 a b'
+    said "^tcmp: 1 missing; the first is t_s of k='c'$"
+    judges 0 '--fail-over 60 --allow-missing a b' worse worse missing new
+}
+
+@test "a gate cannot pass by comparing nothing" {
+    table good 'k t_s status' 'x 1 ok'
+    table other 'k t_s' 'y 1'
+    table failed 'k t_s status' 'x 1 fail'
+    table rowless 'k t_s'
+    table rate 'k ops_per_s' 'x 1'
+    table share 'k hit_frac' 'x 1'
+    table words 'k note' 'x y'
+    gate='tcmp --fail-over 5 --allow-missing'
+    refuses "$gate good other" "no key in common: good has k='x', and other has k='y'"
+    refuses "$gate good rowless" 'no rows in rowless'
+    refuses "$gate rowless good" 'no rows in rowless'
+    refuses "$gate rowless rowless" 'there are no rows'
+    refuses "$gate --where k=z good good" 'there are no rows'
+    refuses "$gate good /dev/null" 'empty'
+    refuses "$gate good failed" 'nothing to compare: .* in both good and failed'
+    refuses "$gate failed good" 'no measure has a value in failed'
+    refuses "$gate failed failed" 'no measure has a value'
+    refuses "$gate good rate" "rate: no measure in common: nothing like 't_s'"
+    refuses "$gate share share" "no measure of known direction.*'hit_frac'"
+    refuses "$gate words words" 'no measure among k, note'
+    refuses "$gate good good other >/dev/null" 'no key in common'
+    judges 1 '--fail-over 5 good failed' missing
+    judges 0 'share share' same
+    judges 0 'rowless rowless'
+}
+
+@test "several NEW tables each meet the whole of BASE" {
+    table a 'k t_s' 'x 1' 'x 3' 'y 2'
+    table b 'k t_s' 'z 5' 'x 2' 'y 2'
+    table c 'k t_ms' 'y 1000' 'x 9000'
+    exits 1 'tcmp --fail-over 5 - b c <a | cut -f 1,2,4,5,11'
+    said "is t_s of k='x' in c$"
+    printed 'file\tk\tbase\tnew\tverdict' 'b\tx\t2\t2\tsame' 'b\ty\t2\t2\tsame' 'b\tz\t\t5\tnew' \
+        'c\tx\t2\t9\tworse' 'c\ty\t2\t1\tbetter'
+}
+
+@test "--by compares the last entry with those before, or with --last of them" {
+    table h 'build k t_s' '9 x 50' '9 old 1' '3 x 10' '5 x 20' '4 x 11' '5 x 22'
+    gives 'tcmp --by build --no-header h | cut -f 1,3,4,10' 'x\t11\t21\tunsure' 'old\t1\t\tmissing'
+    gives 'tcmp --by build --last 2 --no-header h | cut -f 1,3,4,10' 'x\t10.5\t21\tworse'
+    gives 'tcmp --by build --last 1 --no-header h | cut -f 3' 11
+    judges 0 '--by build --where build=9 --fail-over 5 h' new new
+    refuses 'tcmp --by build --where k=none --fail-over 5 h' 'there are no rows'
+    printf '6\ty\t1\n' >>h
+    refuses 'tcmp --by build h' "the history has k='x', and its last entry has k='y'"
+}
+
+@test "a numeric run is no measure, and does not hide the keys after it" {
+    table h 'run name score' '1 a 10' '1 b 50' '2 a 20' '2 b 50'
+    gives 'tcmp --by run --no-header h | cut -f 1,2,10' 'a\tscore\tchanged' 'b\tscore\tsame'
+    gives 'tcmp --no-header h h | cut -f 1,2' 'a\tscore' 'b\tscore'
+}
+
+@test "a history grows by >>" {
+    entry='trace2csv --start 200 trace.json --set date'
+    gives "$entry=2026-01-05 | tavg -a median,p99 >>h"
+    judges 0 '--by date --fail-over 5 h' new
+    gives "$entry=2026-01-06 | tavg -a median,p99 >>h"
+    gives 'tcmp --by date --fail-over 5 --no-header h | cut -f 1,9' 'latencyMs_median\tsame'
+}
+
+@test "--geomean adds a row for each measure, outside the gate" {
+    table a 'k t_s ops_per_s' 'a 1 2' 'b 4 2' 'zero 0 _' 'gone 9 _'
+    table b 'k t_s ops_per_s' 'a 2 2' 'b 8 8' 'zero 1 _'
+    gives 'tcmp -c all --geomean a b | tail -n 2 | cut -f 1-4,7,10' 'geomean\tt_s\t2\t4\t1\tworse' \
+        'geomean\tops_per_s\t2\t4\t1\tbetter'
+    gives "tcmp -g '' --geomean a b | cut -f 1" measure t_s t_s_geomean
+    exits 1 'tcmp --geomean --fail-over 5 a b'
+    said '3 worse'
+}
+
+@test "keys that clash, are lacking or are extra" {
+    table a 'p t_s' '1 1'
+    gives 'tcmp a a | cut -f 1,9' 'p_key\tp' '1\t'
+    table b 'p gpu t_s' '1 x 1' '1 y 9' '1 z 1'
+    refuses 'tcmp b a' "a: no column for the key 'gpu'"
+    exits 0 'tcmp a b'
+    said "b:3: 'gpu' varies but is not a key of the base"
+    judges 0 '-g p a b' same
+}
+
+@test "bad cells and bad command lines are trouble" {
+    table a 'k t_s' 'x 1'
+    table b 'k t_s' 'x 1' 'x slow'
+    refuses 'tcmp a b' "b:3: .*'slow'"
+    refuses 'tcmp a' 'give two tables'
+    refuses 'tcmp - - <a' 'only one table can be standard input'
+    refuses 'tcmp --last 2 a a' '--last needs --by'
+    refuses 'tcmp --fail-over -1 a a' '0 or more'
+    refuses 'tcmp --by k -g k a' 'cannot also be a key'
+    refuses 'tcmp -g t_s -c t_s a a' 'cannot both identify rows and be compared'
+}
+
+@test "NVBench results get the verdicts that their own script does not give" {
+    one() { copy "$(state N=1 "$(timing "$@")")"; }
+    gated() { judges "$1" "--fail-over 5 $2 <(nvb2tsv a) <(nvb2tsv b)" "${@:3}"; }
+    one 1 0.001 >a
+    one 1.04 0.05 >b && gated 0 '' unsure
+    one 0.5 0.01 >b && gated 0 '' better
+    one 10 >b && gated 1 '' worse
+    GPU=Other one 1 0.01 >b && gated 0 '' same
+    one 1 inf >a
+    one 1.2 inf >b && gated 1 '' worse
+
+    copy "$(state N=1 "$(timing 1)")" "$(state N=2 "$(timing 2)")" >a
+    copy "$(state N=2 "$(timing 2)")" >b && gated 1 '' missing same
+    copy "$(state N=1 "$(timing 1)")" "$(SKIP=Big state N=2)" >b && gated 1 '' same missing
+    judges 1 '--fail-over 5 <(nvb2tsv a) <(nvb2tsv --skipped b)' same missing
+
+    copy "$(state N=1 "$(timing 1)")" "$(state N=1 "$(timing 2)")" | tee a >b && gated 0 '' same
+    copy "$(state N=1 "$(timing 1)")" "$(DEVICE=1 state N=1 "$(timing 2)")" | tee a >b
+    gated 0 '' same same
+
+    copy "$(state N=1 "$(timing 1)" "$(summary nv/batch/time/gpu/mean 1)")" >a
+    copy "$(state N=1 "$(timing 1)" "$(summary nv/batch/time/gpu/mean 2)")" >b
+    gated 1 '-c all' same worse
+}
+
+@test "samples and histories of any length stay within 32 MiB" {
+    stays_within 32 'seq 1200001' 'tcmp --no-header - <(seq 1200001 | tac) | cut -f 2,3,8' \
+        '600001\t600001\t1'
+    history="awk 'BEGIN { print \"run\tt_s\"; for (i = 1; i <= 1000000; i++) print i \"\t\" i }'"
+    stays_within 32 "$history" 'tcmp --by run --no-header | cut -f 2,3' '500000\t1000000'
+    stays_within 32 "$history" 'tcmp --by run --last 2001 --no-header | cut -f 2,3' '998999\t1000000'
+}
