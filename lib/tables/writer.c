@@ -185,6 +185,9 @@ void writer_value(Writer *writer, Slice cell)
         output_advance(size);
         if (size)
             return;
+    } else if (cell.size && number_json_size(cell) == cell.size) {
+        output_write(cell); /* every format takes it as it is, so it need not be converted */
+        return;
     }
     if (!number_parse(cell, &value))
         put_text(writer, number_is_missing(cell) ? SLICE("") : cell);
