@@ -12,12 +12,12 @@ static const Command command = {
     .name = "kerntop",
     .usage = "[OPTION]... [FILE|DIR]...",
     .purpose = "Rank GPU kernels by their total time. Reads a rocprofiler-compute (Omniperf)\n"
-               "workload directory, the CSV of rocprof v1, v2 or v3, or the cuda_gpu_trace report\n"
-               "of Nsight Systems. Names are demangled; --kernel-verbose 1 to 4 also drops\n"
-               "namespaces and keeps 0 to 3 levels of templates, and 5 changes nothing.\n",
-    .examples = "kerntop --kernel-verbose 2 --top 3 -t us kernels.csv\n"
+               "workload directory, the CSV of rocprof v1, v2 or v3, or the cuda_gpu_trace\n"
+               "report of Nsight Systems. Names are demangled; --kernel-verbose 1 to 4 also\n"
+               "drops namespaces and keeps 0 to 3 levels of templates; 5 changes nothing.\n",
+    .examples = "kerntop --kernel-verbose 2 --top 10 kernels.csv | mdtable --human\n"
                 "kerntop --dispatches -d '>4' kernels.csv\n"
-                "kerntop -H before after\n",
+                "tcmp <(kerntop before) <(kerntop after) | mdtable --human --sort delta:desc\n",
 };
 
 typedef enum { UNIT_S, UNIT_MS, UNIT_US, UNIT_NS } TimeUnit;

@@ -20,7 +20,8 @@ typedef struct SeenPage {
 /* In order of preference, and in any case. */
 static const char *const field_names[FIELD_COUNT] = {
     [FIELD_KERNEL] = "Kernel_Name,KernelName,Kernel Name,Kernel,Name",
-    [FIELD_START] = "Start_Timestamp,BeginNs,Start (ns),Start (us),Start (ms),Start (s),Start",
+    [FIELD_START] = "Start_Timestamp,BeginNs,Start (ns),Start (us),Start (µs),Start (μs),"
+                    "Start (ms),Start (s),Start",
     [FIELD_END] = "End_Timestamp,EndNs,End (ns)",
     [FIELD_DURATION] = "DurationNs,Duration (ns),Duration (us),Duration (µs),Duration (μs),"
                        "Duration (ms),Duration (s),duration_ns,duration_us,duration_ms,duration_s",

@@ -16,6 +16,7 @@ typedef struct {
     KeySet anchors;
     YamlItem *anchored;
     size_t anchored_capacity;
+    size_t merged_count;
 } Loader;
 
 /* The items of a collection that is being read. */
@@ -71,25 +72,28 @@ static void put(Items *items, size_t position, YamlItem item)
 }
 
 /* Takes over the keys of a mapping that `items` lacks so far. */
-static void merge(Items *items, const Yaml *mapping)
+static void merge(Loader *loader, Items *items, const Yaml *mapping)
 {
     yaml_expect(mapping, YAML_MAPPING, "what << merges");
+    loader->merged_count += mapping->count + 1;
+    if (loader->merged_count > MAX_MERGED_KEYS)
+        die_at(mapping->place, "<< merges more keys than the limit of %d", MAX_MERGED_KEYS);
     for (size_t i = 0; i < mapping->count; i++)
         if (keyset_add(&items->keys, &mapping->items[i].key) == items->count)
             put(items, items->count, mapping->items[i]);
 }
 
 /* As in PyYAML, a repeated key keeps its first position and its last value. */
-static void add_pair(Items *items, const Yaml *key, const Yaml *value)
+static void add_pair(Loader *loader, Items *items, const Yaml *key, const Yaml *value)
 {
     const Slice name = yaml_expect(key, YAML_SCALAR, "a key")->text;
     if (!slice_is(name, "<<"))
         put(items, keyset_add(&items->keys, &name), (YamlItem){name, value});
     else if (value->kind != YAML_SEQUENCE)
-        merge(items, value);
+        merge(loader, items, value);
     else
         for (size_t i = 0; i < value->count; i++)
-            merge(items, value->items[i].value);
+            merge(loader, items, value->items[i].value);
 }
 
 static void keep(Loader *loader, Items *items, Yaml *node)
@@ -135,7 +139,7 @@ static void read_collection(Loader *loader, Yaml *node, size_t depth)
     for (advance(loader); loader->event.type != end;) {
         const Yaml *first = read_node(loader, depth + 1);
         if (is_mapping)
-            add_pair(&items, first, read_node(loader, depth + 1));
+            add_pair(loader, &items, first, read_node(loader, depth + 1));
         else
             put(&items, items.count, (YamlItem){.value = first});
     }
@@ -174,6 +178,7 @@ const Yaml *yaml_read(Arena *arena, Slice text, const char *file)
     Items documents = {0};
     for (advance(&loader); loader.event.type != YAML_STREAM_END_EVENT; advance(&loader)) {
         if (loader.event.type == YAML_DOCUMENT_START_EVENT) {
+            keyset_reset(&loader.anchors);
             advance(&loader);
             put(&documents, documents.count, (YamlItem){.value = read_node(&loader, 0)});
         }

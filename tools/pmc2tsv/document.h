@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/message.h"
 
-enum { MAX_YAML_DEPTH = 64 };
+enum { MAX_YAML_DEPTH = 64, MAX_MERGED_KEYS = 1000000 };
 
 typedef enum { YAML_NULL, YAML_SCALAR, YAML_SEQUENCE, YAML_MAPPING } YamlKind;
 

@@ -6,19 +6,21 @@
 
 enum { KEY_WIDTH = 4 };
 
-static size_t find_key(KeySet *keys, const Cell *cell, bool adds)
+typedef struct {
+    Slice parts[KEY_WIDTH];
+} Key;
+
+static Key key_of(const Cell *cell)
 {
-    const Metric *metric = cell->metric;
-    const Slice key[KEY_WIDTH] = {metric->panel, metric->table, metric->name, cell->stat};
-    return adds ? keyset_add(keys, key) : keyset_find(keys, key);
+    return (Key){{cell->metric->panel, cell->metric->table, cell->metric->name, cell->stat}};
 }
 
 /* The number of a key that one of the cells has already, or NOT_FOUND. */
-static size_t find_clash(KeySet *keys, const Cell *cells, size_t count)
+static size_t find_clash(const KeySet *keys, const Cell *cells, size_t count)
 {
     size_t clash = NOT_FOUND;
     for (size_t i = 0; i < count && clash == NOT_FOUND; i++)
-        clash = find_key(keys, &cells[i], false);
+        clash = keyset_find(keys, key_of(&cells[i]).parts);
     return clash;
 }
 
@@ -38,7 +40,7 @@ void keys_make_unique(Sheet *sheet)
             metric->name = arena_printf(&sheet->arena, "%.*s (%zu)", (int)name.size, name.data,
                                         ++repeats[clash] + 1);
         for (size_t i = 0; i < count; i++)
-            find_key(&keys, &cells[i], true);
+            keyset_add(&keys, key_of(&cells[i]).parts);
     }
     free(repeats);
     keyset_release(&keys);

@@ -15,13 +15,13 @@
 static const Command command = {
     .name = "pmc2tsv",
     .usage = "[OPTION]... DIR...",
-    .purpose = "Evaluate the metric panels of rocprofiler-compute (Omniperf) over the counters in\n"
-               "a workload directory, and print a row for each cell. Panels come from\n"
+    .purpose = "Evaluate the metric panels of rocprofiler-compute (Omniperf) over the counters\n"
+               "in a workload directory, and print a row for each cell. Panels come from\n"
                "--config-dir, else from the installation under $ROCM_PATH, else from a built-in\n"
                "set of essentials.\n",
-    .examples = "pmc2tsv -b 2,7 before\n"
+    .examples = "pmc2tsv -b 2,7 before | mdtable --split panel,table --pivot stat --human\n"
                 "pmc2tsv -k 0 -n per_kernel -b 7.2 -H before after\n"
-                "pmc2tsv --list-metrics before\n",
+                "tcmp --where stat=Avg <(pmc2tsv before) <(pmc2tsv after) | mdtable --human\n",
 };
 
 typedef struct {

@@ -71,10 +71,10 @@ static Slice unit_words(Builder *builder, Slice unit)
 {
     if (slice_starts_with(unit, "(") && slice_ends_with(unit, "$normUnit)"))
         unit = (Slice){unit.data + 1, unit.size - 2};
+    if (is_among(unit, share_titles))
+        return SLICE("pct");
     if (!slice_ends_with(unit, "$normUnit"))
-        return slice_is(unit, "None")         ? SLICE("")
-               : is_among(unit, share_titles) ? SLICE("pct")
-                                              : unit;
+        return slice_is(unit, "None") ? SLICE("") : unit;
     Slice noun = slice_trim(slice_head(unit, unit.size - strlen("$normUnit")));
     noun = slice_trim(slice_head(noun, noun.size - slice_ends_with(noun, "+")));
     return slice_trim(arena_printf(&builder->sheet->arena, "%.*s %s", (int)noun.size, noun.data,
@@ -228,7 +228,7 @@ static void add_source(Builder *builder, const Yaml *source)
     Sheet *sheet = builder->sheet;
     for (const YamlItem *item = source->items; item < source->items + source->count; item++) {
         const int64_t id = config_id(yaml_expect(item->value, YAML_MAPPING, "a table"));
-        spend(builder, sizeof(Metric), source->place);
+        spend(builder, sizeof(Metric) + item->value->count, source->place);
         builder->table_id = arena_printf(&sheet->arena, "%" PRId64 ".%" PRId64, id / IDS_PER_PANEL,
                                          id % IDS_PER_PANEL);
         const Slice panel_id = slice_head(builder->table_id, slice_find(builder->table_id, '.'));

@@ -5,7 +5,7 @@
 #include "config.h"
 #include "definitions.h"
 
-enum { MAX_SHEET_MIB = 256 };
+enum { MAX_SHEET_MIB = 32 };
 
 typedef struct {
     Slice id, panel, table, name;

@@ -74,7 +74,7 @@ System system_read(const char *directory)
     system.path = workload_file(&system.arena, directory, SLICE("sysinfo"));
     Table *table = table_open(input_open(system.path), &(DialectHints){.header = HEADER_PRESENT});
     if (!table_next(table))
-        die_at(table->place, "no row describes the system");
+        die_at((Place){system.path, 0}, "no row describes the system");
     system.count = table->names.count;
     system.keys = arena_copy_all(&system.arena, table->names.items, system.count);
     system.values = arena_copy_all(&system.arena, table->cells, system.count);

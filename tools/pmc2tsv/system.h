@@ -1,4 +1,4 @@
-/* A workload's sysinfo.csv, and the names that changed when Omniperf 2 came out. */
+/* A workload's sysinfo.csv, and the names that changed between the two generations of workloads. */
 #pragma once
 
 #include "base/arena.h"
