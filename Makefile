@@ -2,7 +2,7 @@ VERSION := 0.1.0
 
 PREFIX ?= /usr/local
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -flto=auto
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 HARDENING ?= -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong \
 	-fstack-clash-protection -fPIE
@@ -37,7 +37,6 @@ SHELL_SOURCES := $(wildcard .ci/* tools/*.sh tests/*.bats tests/*.bash tests/dem
 .PHONY: all deps deps-lint deps-bench demo test test-programs sanitize lint format bench \
 	completions install uninstall clean
 .DELETE_ON_ERROR:
-.SECONDARY:
 .SECONDEXPANSION:
 
 # Under -j, `make deps test` must still install before it compiles.

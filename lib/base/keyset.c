@@ -6,7 +6,7 @@
 #include "base/message.h"
 #include "base/word.h"
 
-enum { FIRST_SLOT_COUNT = 16, SLOTS_PER_KEY = 3 };
+enum { FIRST_SLOT_COUNT = 16, SLOTS_PER_KEY = 4 };
 
 /* Open addressing with linear probing, over a power of two of slots. */
 typedef struct KeySlot {
@@ -14,48 +14,74 @@ typedef struct KeySlot {
     uint32_t ordinal; /* the key's number plus one; 0 in a free slot */
 } KeySlot;
 
-static uint64_t mix(uint64_t state, uint64_t word)
+/* A cell of up to 16 bytes is all in these two words. Of a longer one they are the last. */
+typedef struct {
+    uint64_t first, second;
+} Words;
+
+static inline Words last_words(Slice cell)
 {
-    state = (state ^ word) * UINT64_C(0x9e3779b97f4a7c15); /* 2^64 over the golden ratio */
+    if (cell.size < 8)
+        return (Words){cell.size ? word_load_part(cell.data, cell.size) : 0, 0};
+    const char *end = cell.data + cell.size;
+    return (Words){word_load(cell.size < 16 ? cell.data : end - 16), word_load(end - 8)};
+}
+
+/* The multipliers are odd and otherwise arbitrary. */
+static inline uint64_t mix(uint64_t state, Words words)
+{
+    const uint64_t second = words.second * UINT64_C(0xd6e8feb86659fd93);
+    state = (state ^ words.first) * UINT64_C(0x9e3779b97f4a7c15) + (second << 32 | second >> 32);
     return state ^ state >> 32;
 }
 
 static inline uint32_t hash_key(const Slice *key, size_t width)
 {
     uint64_t state = 0;
-    for (const Slice *cell = key; cell < key + width; cell++) {
-        state += cell->size;
-        if (cell->size >= 8) {
-            for (size_t offset = 0; offset + 8 < cell->size; offset += 8)
-                state = mix(state, word_load(cell->data + offset));
-            state = mix(state, word_load(cell->data + cell->size - 8));
-        } else {
-            state = mix(state, cell->size ? word_load_part(cell->data, cell->size) : 0);
-        }
+#pragma GCC unroll 2
+    for (size_t i = 0; i < width; i++) {
+        const Slice *cell = &key[i];
+        for (size_t offset = 0; offset + 16 < cell->size; offset += 16)
+            state = mix(state, last_words((Slice){cell->data + offset, 16}));
+        state = mix(state + cell->size, last_words(*cell));
     }
-    return (uint32_t)mix(state, 0);
+    return (uint32_t)(state * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+/* As slice_equal(), without a call for the short cells that most keys are. */
+static inline bool cells_equal(Slice a, Slice b)
+{
+    if (a.size != b.size)
+        return false;
+    if (a.size > 32)
+        return memcmp(a.data, b.data, a.size) == 0;
+    const Words ours = last_words(a), theirs = last_words(b);
+    return ours.first == theirs.first && ours.second == theirs.second &&
+           (a.size <= 16 || memcmp(a.data, b.data, 16) == 0);
 }
 
 static inline bool keys_equal(const Slice *a, const Slice *b, size_t width)
 {
+#pragma GCC unroll 2
     for (size_t i = 0; i < width; i++)
-        if (!slice_equal(a[i], b[i]))
+        if (!cells_equal(a[i], b[i]))
             return false;
     return true;
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static inline KeySlot *probe(const KeySet *set, const Slice *key, uint32_t hash)
+static inline KeySlot *probe(const KeySet *set, const Slice *key, size_t width, uint32_t hash)
 {
     for (size_t index = hash;; index++) {
         KeySlot *slot = &set->slots[index & (set->slot_count - 1)];
         if (slot->ordinal == 0 ||
-            (slot->hash == hash && keys_equal(keyset_key(set, slot->ordinal - 1), key, set->width)))
+            (slot->hash == hash &&
+             keys_equal(set->cells + (slot->ordinal - 1) * width, key, width)))
             return slot;
     }
 }
 
-static void add_slots(KeySet *set)
+__attribute__((noinline)) static void add_slots(KeySet *set)
 {
     KeySlot *old = set->slots;
     const size_t old_count = set->slot_count;
@@ -65,29 +91,61 @@ static void add_slots(KeySet *set)
     set->slots = allocate(set->slot_count, sizeof *set->slots);
     for (size_t i = 0; i < old_count; i++)
         if (old[i].ordinal)
-            *probe(set, keyset_key(set, old[i].ordinal - 1), old[i].hash) = old[i];
+            *probe(set, keyset_key(set, old[i].ordinal - 1), set->width, old[i].hash) = old[i];
     free(old);
+}
+
+__attribute__((noinline)) static size_t add_new_key(KeySet *set, const Slice *key, uint32_t hash)
+{
+    if (set->count * SLOTS_PER_KEY >= set->slot_count)
+        add_slots(set);
+    KeySlot *slot = probe(set, key, set->width, hash);
+    const size_t first = set->count * set->width;
+    set->cells = grow(set->cells, &set->cell_capacity, first + set->width, sizeof *set->cells);
+    for (size_t i = 0; i < set->width; i++)
+        set->cells[first + i] = arena_copy(&set->bytes, key[i]);
+    *slot = (KeySlot){hash, (uint32_t)++set->count};
+    return set->count - 1;
+}
+
+/* All the hashes come first, so that the probes can overlap one another. */
+static inline void add_all(KeySet *set, const Slice *keys, size_t width, size_t count,
+                           size_t *numbers)
+{
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = hash_key(keys + i * width, width);
+    for (size_t i = 0; i < count; i++, keys += width) {
+        const uint32_t hash = (uint32_t)numbers[i];
+        const uint32_t ordinal = probe(set, keys, width, hash)->ordinal;
+        numbers[i] = ordinal ? ordinal - 1 : add_new_key(set, keys, hash);
+    }
+}
+
+/* The usual widths get copies of the code with no loop over the cells. */
+__attribute__((flatten)) void keyset_add_all(KeySet *set, const Slice *keys, size_t count,
+                                             size_t *numbers)
+{
+    if (!set->slots)
+        add_slots(set);
+    if (set->width == 1)
+        add_all(set, keys, 1, count, numbers);
+    else if (set->width == 2)
+        add_all(set, keys, 2, count, numbers);
+    else
+        add_all(set, keys, set->width, count, numbers);
 }
 
 size_t keyset_add(KeySet *set, const Slice *key)
 {
-    if (set->count * SLOTS_PER_KEY >= set->slot_count)
-        add_slots(set);
-    const uint32_t hash = hash_key(key, set->width);
-    KeySlot *slot = probe(set, key, hash);
-    if (slot->ordinal == 0) {
-        const size_t first = set->count * set->width;
-        set->cells = grow(set->cells, &set->cell_capacity, first + set->width, sizeof *set->cells);
-        for (size_t i = 0; i < set->width; i++)
-            set->cells[first + i] = arena_copy(&set->bytes, key[i]);
-        *slot = (KeySlot){hash, (uint32_t)++set->count};
-    }
-    return slot->ordinal - 1;
+    size_t number = 0;
+    keyset_add_all(set, key, 1, &number);
+    return number;
 }
 
 size_t keyset_find(const KeySet *set, const Slice *key)
 {
-    const uint32_t ordinal = set->count ? probe(set, key, hash_key(key, set->width))->ordinal : 0;
+    const uint32_t ordinal =
+        set->count ? probe(set, key, set->width, hash_key(key, set->width))->ordinal : 0;
     return ordinal ? ordinal - 1 : NOT_FOUND;
 }
 

@@ -18,6 +18,9 @@ typedef struct {
 /* The key's number, which equals the count before the call if the key is new. */
 size_t keyset_add(KeySet *set, const Slice *key);
 
+/* The same for `count` keys that follow one another. */
+void keyset_add_all(KeySet *set, const Slice *keys, size_t count, size_t *numbers);
+
 /* The key's number, or NOT_FOUND. */
 size_t keyset_find(const KeySet *set, const Slice *key);
 

@@ -7,7 +7,12 @@
 #include "base/utf8.h"
 #include "bytes/file.h"
 
-enum { BLOCK_BYTES = 128 << 10, LONG_PIECE_BYTES = 4096, GATHER_MILLISECONDS = 20 };
+enum {
+    BLOCK_BYTES = 128 << 10,
+    PAGE_BYTES = 4096,
+    LONG_PIECE_BYTES = 4096,
+    GATHER_MILLISECONDS = 20
+};
 
 static const struct {
     const char *magic, *name, *command;
@@ -17,14 +22,17 @@ static const struct {
     {"\x1f\x9d", "compress", "uncompress -c"}, {"BZh?1AY&SY", "bzip2", "bzip2 -dc"},
 };
 
+/* Reads land on a page boundary, or some processors' kernels copy at a third of the speed. */
 static void read_block(Input *input)
 {
-    const size_t size = input_pending(input).size;
-    if (input->next != input->storage)
-        memmove(input->storage, input->next, size);
-    input->storage = grow(input->storage, &input->capacity, size + BLOCK_BYTES + INPUT_PADDING, 1);
-    input->next = input->storage;
+    const size_t size = input_pending(input).size, offset = (size_t)(input->next - input->storage);
+    const size_t needed = size + PAGE_BYTES + BLOCK_BYTES + INPUT_PADDING;
+    input->storage = grow(input->storage, &input->capacity, needed, 1);
+    const size_t lead = size < PAGE_BYTES ? -((uintptr_t)input->storage + size) % PAGE_BYTES : 0;
+    input->next = input->storage + lead;
     input->end = input->next + size;
+    if (lead != offset)
+        memmove(input->next, input->storage + offset, size);
 
     const size_t added = input->source->read(input->source, input->end, BLOCK_BYTES);
     input->end += added;

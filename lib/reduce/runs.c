@@ -62,7 +62,8 @@ void runs_start_merge(Runs *runs, uint64_t *memory, size_t size)
     runs->tree = allocate(2 * runs->count, sizeof *runs->tree);
 }
 
-static inline uint64_t take_word(const Runs *runs, Run *run)
+/* How many words are in the buffer, after filling it if it is empty. The run is not at its end. */
+static inline size_t buffered_words(const Runs *runs, Run *run)
 {
     if (run->next == run->filled) {
         const uint64_t rest = run->end - run->unread;
@@ -71,7 +72,23 @@ static inline uint64_t take_word(const Runs *runs, Run *run)
         run->unread += run->filled;
         run->next = 0;
     }
-    return run->buffer[run->next++];
+    return run->filled - run->next;
+}
+
+/* How many keys of the current series are in the buffer; 0 only if the run has no more. */
+static inline size_t buffered_keys(const Runs *runs, Run *run)
+{
+    if (run->left == 0 || run->series != runs->series)
+        return 0;
+    const size_t words = buffered_words(runs, run);
+    return words < run->left ? words : run->left;
+}
+
+static inline void drop_keys(Runs *runs, Run *run, size_t count)
+{
+    run->next += count;
+    run->left -= (uint32_t)count;
+    runs->rank += count;
 }
 
 /* Moves to the run's first series that is not below the one wanted. */
@@ -84,43 +101,62 @@ static void seek_series(const Runs *runs, Run *run)
         run->left = 0;
         if (run->next == run->filled && run->unread == run->end)
             break;
-        const uint64_t heading = take_word(runs, run);
+        buffered_words(runs, run);
+        const uint64_t heading = run->buffer[run->next++];
         run->series = (uint32_t)(heading >> 32);
         run->left = (uint32_t)heading;
     }
 }
 
-static inline Head take_head(const Runs *runs, size_t index)
+/*
+ * Passes most of the keys below a rank without merging them. If each run offers its next `stride`
+ * keys, the offer that ends lowest lies wholly among the next stride * runs keys of the merge.
+ */
+static void leap(Runs *runs, uint64_t rank)
+{
+    for (uint64_t stride = 0; (stride = (rank - runs->rank) / runs->count) > runs->count / 4;) {
+        Head lowest = {EXHAUSTED, 0};
+        size_t lowest_size = 0;
+        for (size_t i = 0; i < runs->count; i++) {
+            Run *run = &runs->runs[i];
+            const size_t keys = buffered_keys(runs, run),
+                         size = keys < stride ? keys : (size_t)stride;
+            if (size && run->buffer[run->next + size - 1] < lowest.key) {
+                lowest = (Head){run->buffer[run->next + size - 1], i};
+                lowest_size = size;
+            }
+        }
+        drop_keys(runs, &runs->runs[lowest.run], lowest_size);
+        runs->has_tree = false;
+    }
+}
+
+static inline Head head_of(const Runs *runs, size_t index)
 {
     Run *run = &runs->runs[index];
-    if (run->left == 0 || run->series != runs->series)
-        return (Head){EXHAUSTED, index};
-    run->left--;
-    return (Head){take_word(runs, run), index};
+    return (Head){buffered_keys(runs, run) ? run->buffer[run->next] : EXHAUSTED, index};
 }
 
 /* Plays every match with the winners stored, then has each node keep its loser instead. */
-static void start_series(Runs *runs, uint32_t series)
+static void build_tree(Runs *runs)
 {
-    runs->series = series;
-    runs->rank = 0;
-    runs->has_series = true;
     Head *tree = runs->tree;
-    for (size_t i = 0; i < runs->count; i++) {
-        seek_series(runs, &runs->runs[i]);
-        tree[runs->count + i] = take_head(runs, i);
-    }
+    for (size_t i = 0; i < runs->count; i++)
+        tree[runs->count + i] = head_of(runs, i);
     for (size_t node = runs->count - 1; node > 0; node--)
         tree[node] = tree[2 * node + (tree[2 * node + 1].key < tree[2 * node].key)];
     tree[0] = tree[1];
     for (size_t node = 1; node < runs->count; node++)
         tree[node] = tree[2 * node + (tree[2 * node].run == tree[node].run)];
+    runs->has_tree = true;
 }
 
 /* The swaps are done with masks, because which side wins cannot be predicted. */
-static inline void advance(const Runs *runs)
+static inline void advance(Runs *runs)
 {
-    Head *tree = runs->tree, winner = take_head(runs, tree[0].run);
+    Head *tree = runs->tree;
+    drop_keys(runs, &runs->runs[tree[0].run], 1);
+    Head winner = head_of(runs, tree[0].run);
     for (size_t node = (runs->count + winner.run) / 2; node > 0; node /= 2) {
         const uint64_t loses = 0 - (uint64_t)(tree[node].key < winner.key);
         const Head change = {(tree[node].key ^ winner.key) & loses,
@@ -133,9 +169,18 @@ static inline void advance(const Runs *runs)
 
 uint64_t runs_key(Runs *runs, uint32_t series, uint64_t rank)
 {
-    if (!runs->has_series || series != runs->series)
-        start_series(runs, series);
-    for (; runs->rank < rank; runs->rank++)
+    if (!runs->has_tree || series != runs->series) {
+        runs->series = series;
+        runs->rank = 0;
+        runs->has_tree = false;
+        for (size_t i = 0; i < runs->count; i++)
+            seek_series(runs, &runs->runs[i]);
+    }
+    if (rank > runs->rank + runs->count)
+        leap(runs, rank);
+    if (!runs->has_tree)
+        build_tree(runs);
+    while (runs->rank < rank)
         advance(runs);
     return runs->tree[0].key;
 }

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t *own_memory;
     uint32_t series;
     uint64_t rank; /* of the key that leads the merge */
-    bool has_series;
+    bool has_tree;
 } Runs;
 
 /* Appends a run: `keys` in order of series, then value, and where each series ends among them. */

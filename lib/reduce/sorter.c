@@ -74,7 +74,7 @@ static void spill(Sorter *sorter)
     sorter->count = sorter->series_count = 0;
 }
 
-static void make_room(Sorter *sorter)
+__attribute__((noinline)) static void make_room(Sorter *sorter)
 {
     if (sorter->capacity == sorter->most) {
         spill(sorter);

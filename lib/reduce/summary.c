@@ -35,7 +35,7 @@ void summary_reset(Summary *summary)
         sorter_reset(summary->sorter);
 }
 
-static void add_groups(Summary *summary, size_t group_count)
+__attribute__((noinline)) static void add_groups(Summary *summary, size_t group_count)
 {
     const size_t used = summary->group_count * summary->width,
                  needed = group_count * summary->width;
@@ -51,17 +51,34 @@ Accumulator *summary_group(Summary *summary, size_t group)
     return summary->series + group * summary->width;
 }
 
-void summary_add(Summary *summary, size_t group, const double *values, double weight)
+static inline void add_row(Summary *summary, size_t group, const double *values, double weight,
+                           unsigned needs)
 {
+    const size_t width = summary->width;
     Accumulator *series = summary_group(summary, group);
-    const unsigned needs = summary->stats->needs;
-    for (size_t i = 0; i < summary->width; i++) {
+    for (size_t i = 0; i < width; i++) {
         if (isnan(values[i]))
             continue;
         accumulator_add(&series[i], needs, values[i], weight);
-        if (summary->sorter)
-            sorter_add(summary->sorter, group * summary->width + i, values[i]);
+        if (needs & NEEDS_RANKS)
+            sorter_add(summary->sorter, group * width + i, values[i]);
     }
+}
+
+void summary_add(Summary *summary, size_t group, const double *values, double weight)
+{
+    add_row(summary, group, values, weight, summary->stats->needs);
+}
+
+/* Plain means get a loop of their own, with no tests of what is needed. */
+__attribute__((flatten)) void summary_add_all(Summary *summary, const size_t *groups,
+                                              const double *values, size_t count)
+{
+    const unsigned needs = summary->stats->needs;
+    for (size_t row = 0; needs == 0 && row < count; row++)
+        add_row(summary, groups[row], values + row * summary->width, 1, 0);
+    for (size_t row = 0; needs != 0 && row < count; row++)
+        add_row(summary, groups[row], values + row * summary->width, 1, needs);
 }
 
 static double sorted_value(void *context, uint64_t rank)

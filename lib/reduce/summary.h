@@ -25,6 +25,9 @@ Accumulator *summary_group(Summary *summary, size_t group);
 /* Adds `width` values, skipping those that are NaN. */
 void summary_add(Summary *summary, size_t group, const double *values, double weight);
 
+/* The same for `count` rows of weight 1, whose values follow one another. */
+void summary_add_all(Summary *summary, const size_t *groups, const double *values, size_t count);
+
 /*
  * For each column in turn, its statistics; valid until the next call. Groups are asked for once
  * each, in ascending order, and the first call ends the adding until summary_reset().

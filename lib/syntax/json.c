@@ -226,7 +226,10 @@ static void take_repeats(Json *json)
     Input *input = json->input;
     size_t size = 0;
     while (!json->stopped && (size = repeat_match(&json->repeat, input_pending(input)))) {
-        input->next += size;
+        if (json->counted != input->next)
+            input->place = place_of(json, input->next);
+        input->place.line += json->repeat.line_count;
+        json->counted = input->next += size;
         json->handler->on_record(json->handler->context, json, &json->repeat.record);
         json->repeat.record.keys_changed = false;
     }

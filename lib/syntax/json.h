@@ -28,8 +28,9 @@ typedef struct {
 /* An object of numbers only, inside an array. Valid only during the callback. */
 typedef struct {
     size_t depth, count;
-    const Slice *keys, *numbers;
-    bool keys_changed; /* false if the keys are those of the previous record */
+    const Slice *keys, *numbers; /* as spelt */
+    const double *values;
+    bool keys_changed; /* false if the last callback was for a record with these keys and arrays */
 } JsonRecord;
 
 typedef struct Json Json;

@@ -3,7 +3,7 @@
 #include "bytes/scan.h"
 #include "values/number.h"
 
-enum { LARGEST_TEMPLATE_BYTES = 16 << 10, ALL_LANES = (1 << LANE_COUNT) - 1 };
+enum { LARGEST_TEMPLATE_BYTES = 16 << 10 };
 
 static bool starts_with_comma(Slice piece)
 {
@@ -20,7 +20,8 @@ void repeat_begin_piece(Repeat *repeat, Slice piece)
         repeat->after_object && piece.size <= LARGEST_TEMPLATE_BYTES && starts_with_comma(piece);
     repeat->piece = piece;
     repeat->observed = repeat->layout.size = repeat->names.size = 0;
-    repeat->record = (JsonRecord){.keys = repeat->keys, .numbers = repeat->numbers};
+    repeat->record =
+        (JsonRecord){.keys = repeat->keys, .numbers = repeat->numbers, .values = repeat->values};
 }
 
 static void add_gap(Repeat *repeat, size_t end)
@@ -64,34 +65,33 @@ void repeat_end_piece(Repeat *repeat, bool ends_object)
     if (!repeat->is_usable)
         return;
     add_gap(repeat, repeat->piece.size);
-    memset(buffer_reserve(&repeat->layout, LANE_COUNT), 0, LANE_COUNT);
+    repeat->line_count = count_byte(repeat->layout.data, repeat->layout.size, '\n');
+    memset(buffer_reserve(&repeat->layout, INPUT_PADDING), 0, INPUT_PADDING);
     const char *name = buffer_string(&repeat->names);
     for (size_t i = 0; i < repeat->record.count; name += repeat->keys[i++].size)
         repeat->keys[i].data = name;
     repeat->record.keys_changed = true;
 }
 
-/* Both sides have LANE_COUNT readable bytes beyond `size`. */
+/* Both sides have two vectors of readable bytes beyond `size`. */
 static inline bool same_bytes(const char *a, const char *b, size_t size)
 {
-    for (; size > LANE_COUNT; size -= LANE_COUNT, a += LANE_COUNT, b += LANE_COUNT)
-        if (lanes_bits(lanes_load(a) != lanes_load(b)))
-            return false;
-    return (lanes_bits(lanes_load(a) != lanes_load(b)) & ((1U << size) - 1)) == 0;
+    if (size > 2 * (size_t)LANE_COUNT)
+        return memcmp(a, b, size) == 0;
+    const uint64_t same = lanes_bits(lanes_load(a) == lanes_load(b)) |
+                          lanes_bits(lanes_load(a + LANE_COUNT) == lanes_load(b + LANE_COUNT))
+                              << LANE_COUNT;
+    return (size_t)__builtin_ctzll(~same) >= size;
 }
 
-/* As number_json_size(), without a loop over bytes for the usual `12.345`. */
-static inline size_t number_size(const char *start, const char *end)
+/* The offset of `byte`, or of `end`. A number runs up to the first byte of the next gap. */
+static inline size_t offset_of(const char *start, const char *end, char byte)
 {
-    const Lanes lanes = lanes_load(start);
-    const unsigned others = lanes_bits(lanes - '0' > 9) | ~(unsigned)ALL_LANES;
-    const unsigned whole = (unsigned)__builtin_ctz(others);
-    const bool has_point = start[whole] == '.';
-    const unsigned size = (unsigned)__builtin_ctz(others & (others - has_point));
-    if (whole == 0 || (whole > 1 && start[0] == '0') || size == whole + 1 || size >= LANE_COUNT ||
-        (start[size] | 0x20) == 'e')
-        return number_json_size(slice_between(start, end));
-    return size;
+    const unsigned bits = lanes_bits(lanes_load(start) == lanes_filled(byte));
+    if (bits)
+        return (size_t)__builtin_ctz(bits);
+    const char *found = memchr(start, byte, (size_t)(end - start));
+    return (size_t)((found ? found : end) - start);
 }
 
 size_t repeat_match(Repeat *repeat, Slice pending)
@@ -109,11 +109,11 @@ size_t repeat_match(Repeat *repeat, Slice pending)
         layout += gap;
         if (i == count)
             return (size_t)(cursor - pending.data);
-        const size_t size = number_size(cursor, end);
-        if (size == 0)
+        const Slice number = repeat->numbers[i] = (Slice){cursor, offset_of(cursor, end, *layout)};
+        repeat->values[i] = number_json_value(number);
+        if (isnan(repeat->values[i]))
             return 0;
-        repeat->numbers[i] = (Slice){cursor, size};
-        cursor += size;
+        cursor += number.size;
     }
 }
 

@@ -18,12 +18,14 @@ typedef struct {
     bool is_learning;  /* this piece may yet become the template */
     bool is_usable;    /* there is a template, and yajl is in the state that it was made in */
     JsonRecord record;
+    size_t line_count; /* newlines in the template */
 
     Slice piece;
     size_t observed; /* bytes of the piece, up to its latest number */
     Buffer layout, names;
     size_t gap_sizes[REPEAT_MOST_KEYS + 1]; /* in `layout`: around and between the numbers */
     Slice keys[REPEAT_MOST_KEYS], numbers[REPEAT_MOST_KEYS];
+    double values[REPEAT_MOST_KEYS];
 } Repeat;
 
 /* For each piece that yajl reads: begin, observe its events while is_learning, and end. */

@@ -1,7 +1,6 @@
 #include "tables/dialect.h"
 
 #include "base/buffer.h"
-#include "bytes/input.h"
 #include "values/number.h"
 
 /* A row is judged by its first cells only. */
@@ -20,10 +19,10 @@ typedef struct {
     bool first_filled, all_numbers, padded;
 } Shape;
 
-static bool is_blank_row(Slice line)
+bool dialect_is_blank(Slice line)
 {
     for (size_t i = 0; i < line.size; i++)
-        if (slice_find(SLICE(" \t\r,;"), line.data[i]) == NOT_FOUND)
+        if (slice_find(SLICE(" \t\r\n,;"), line.data[i]) == NOT_FOUND)
             return false;
     return true;
 }
@@ -38,7 +37,7 @@ static Slice take_line(Lines *lines)
         }
         Slice line = slice_cut(&lines->rest, lines->newline);
         line.size -= slice_ends_with(line, "\r");
-        if (!is_blank_row(line))
+        if (!dialect_is_blank(line))
             return line;
     }
     return (Slice){0};
@@ -74,7 +73,7 @@ static Shape shape_of(Slice line, char separator)
 {
     Buffer copy = {0};
     buffer_add(&copy, line);
-    memset(buffer_reserve(&copy, INPUT_PADDING), 0, INPUT_PADDING);
+    buffer_string(&copy);
     Slice cells[JUDGED_CELLS];
     Split row = {.cells = cells, .capacity = JUDGED_CELLS};
     const Dialect dialect = {separator, '\n', false};

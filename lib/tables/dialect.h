@@ -22,3 +22,6 @@ typedef struct {
 
 /* `text` is the start of the input. It asks for more only if the answer depends on it. */
 DialectResult dialect_detect(Slice text, bool is_all, const DialectHints *hints, Detection *found);
+
+/* Whether a line holds nothing but blanks and separators. */
+bool dialect_is_blank(Slice line);

@@ -45,21 +45,32 @@ static void match_columns(Reader *reader)
             warning_at(place, "no column %s here; it counts as missing", quoted(ours->items[i]));
 }
 
-static inline bool next_of_any_file(Reader *reader)
+__attribute__((noinline)) static bool first_of_later_file(Reader *reader)
 {
-    while (!table_next(reader->table)) {
-        if (reader->unread.count == 0)
-            return false;
+    while (reader->unread.count) {
         open_next_file(reader);
         match_columns(reader);
+        if (table_next(reader->table))
+            return true;
     }
+    return false;
+}
+
+static void rearrange(Reader *reader)
+{
+    for (size_t i = 0; i < reader->names.count; i++)
+        reader->rearranged[i] =
+            reader->sources[i] == NOT_FOUND ? SLICE("") : reader->cells[reader->sources[i]];
+    reader->cells = reader->rearranged;
+}
+
+static inline bool next_of_any_file(Reader *reader)
+{
+    if (!table_next(reader->table) && !first_of_later_file(reader))
+        return false;
     reader->cells = reader->table->cells;
-    if (reader->is_rearranged) {
-        for (size_t i = 0; i < reader->names.count; i++)
-            reader->rearranged[i] =
-                reader->sources[i] == NOT_FOUND ? SLICE("") : reader->cells[reader->sources[i]];
-        reader->cells = reader->rearranged;
-    }
+    if (reader->is_rearranged)
+        rearrange(reader);
     return true;
 }
 
@@ -196,4 +207,29 @@ double reader_number(Reader *reader, size_t column)
     if (!reader_parse(reader, column, &value))
         table_refuse(reader->table, reader->names.items[column], reader->cells[column]);
     return value;
+}
+
+size_t reader_take_plain_rows(Reader *reader, size_t most, const ColumnList *keys, Slice *key_cells,
+                              const ColumnList *columns, double *values)
+{
+    Table *table = reader->table;
+    if (reader->test_count || reader->is_rearranged || reader->row_is_waiting || table->has_comma)
+        return 0;
+    const size_t width = table->names.count;
+    const Slice *const first = table->cells + width;
+    size_t count = table->rows_ahead < most ? table->rows_ahead : most;
+    for (size_t row = 0; reader->layout.status != NOT_FOUND && row < count; row++)
+        if (layout_row_failed(&reader->layout, first + row * width))
+            count = row;
+    for (size_t i = 0; i < columns->count; i++)
+        count = number_values(first + columns->items[i], width, count, values + i, columns->count);
+    for (size_t i = 0, key_width = keys->count; i < key_width; i++) {
+        const Slice *cell = first + keys->items[i];
+        for (size_t row = 0; row < count; row++)
+            key_cells[row * key_width + i] = cell[row * width];
+    }
+    table_skip(table, count);
+    reader->cells = table->cells;
+    reader->row_failed &= count == 0;
+    return count;
 }

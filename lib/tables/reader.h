@@ -71,3 +71,11 @@ bool reader_parse(Reader *reader, size_t column, double *value);
 
 /* The same, where text is trouble. */
 double reader_number(Reader *reader, size_t column);
+
+/*
+ * The quick way through many rows. Takes up to `most` of those that have already been split, as
+ * long as they need no filtering and the columns hold plain numbers or nothing. Stores the keys'
+ * cells and the columns' values one row after another, and returns how many rows.
+ */
+size_t reader_take_plain_rows(Reader *reader, size_t most, const ColumnList *keys, Slice *key_cells,
+                              const ColumnList *columns, double *values);

@@ -1,53 +1,13 @@
-/*
- * Most rows hold no quote or escape, and their separators are found a block at a time. From the
- * first cell that does hold one, the row is taken cell by cell and decoded once it is whole.
- */
+/* A row is taken cell by cell, and decoded only once it is known to be whole. */
 #include "tables/split.h"
 
 #include "base/bounds.h"
-#include "bytes/scan.h"
-
-enum { BLOCK_BYTES = 4 * LANE_COUNT };
 
 static inline void add_cell(Split *row, const char *start, const char *end)
 {
     if (row->count < row->capacity)
         row->cells[row->count] = slice_between(start, end);
     row->count++;
-}
-
-/* Adds the cells that end before the row's first newline, quote or escape; returns what follows. */
-static inline const char *add_plain_cells(const Dialect *dialect, const char *cell, const char *end,
-                                          Split *row, const char **stop)
-{
-    const bool tabs = dialect->separator == '\t';
-    const Lanes separator = lanes_filled(dialect->separator);
-    const Lanes newline = lanes_filled(dialect->newline);
-    const Lanes special = lanes_filled(tabs ? '\\' : '"'), guard = lanes_filled(tabs ? '\\' : '\'');
-    Split local = *row; /* stores to the cells cannot alias a copy, so it stays in registers */
-
-    for (const char *block = cell;; block += BLOCK_BYTES) {
-        uint64_t separators = 0, stops = 0;
-#pragma GCC unroll 4
-        for (unsigned offset = 0; offset < BLOCK_BYTES; offset += LANE_COUNT) {
-            const Lanes lanes = lanes_load(block + offset);
-            const LaneTest is_stop = (lanes == newline) | (lanes == special) | (lanes == guard);
-            separators |= (uint64_t)lanes_bits(lanes == separator) << offset;
-            stops |= (uint64_t)lanes_bits(is_stop) << offset;
-        }
-        if (end - block < BLOCK_BYTES)
-            stops |= UINT64_C(1) << (end - block);
-        for (separators &= (stops - 1) & ~stops; separators; separators &= separators - 1) {
-            const char *found = block + __builtin_ctzll(separators);
-            add_cell(&local, cell, found);
-            cell = found + 1;
-        }
-        if (stops) {
-            *stop = block + __builtin_ctzll(stops);
-            row->count = local.count;
-            return cell;
-        }
-    }
 }
 
 static bool separates(const Dialect *dialect, char byte)
@@ -72,23 +32,12 @@ static const char *cell_end(const Dialect *dialect, const char *cursor, const ch
 
 /* Just past the quote that closes the one at `cursor`, or NULL. Counts the newlines between. */
 static const char *skip_quoted(const Dialect *dialect, const char *cursor, const char *end,
-                               Split *row, bool *has_quote)
+                               Split *row)
 {
-    const Lanes newline = lanes_filled(dialect->newline);
-    for (cursor++; cursor < end;) {
-        const Lanes lanes = lanes_load(cursor);
-        const unsigned bits = lanes_bits((lanes == '"') | (lanes == newline));
-        cursor += bits ? __builtin_ctz(bits) : LANE_COUNT;
-        if (!bits || cursor >= end)
-            continue;
-        if (*cursor++ != '"') {
-            row->line_count++;
-        } else if (cursor < end && *cursor == '"') {
-            *has_quote = true;
-            cursor++;
-        } else {
+    for (cursor++; cursor < end; cursor++) {
+        row->line_count += *cursor == dialect->newline;
+        if (*cursor == '"' && (++cursor == end || *cursor != '"'))
             return cursor;
-        }
     }
     return NULL;
 }
@@ -122,18 +71,15 @@ static void decode_escapes(char *bytes, Slice *cell)
     cell->size = size;
 }
 
-static void decode_quotes(char *bytes, Slice *cell, bool has_doubled_quote)
+static void decode_quotes(char *bytes, Slice *cell)
 {
     if (cell->size && bytes[0] == '"') {
-        *cell = (Slice){++bytes, cell->size - 2};
-        if (has_doubled_quote) {
-            size_t size = 0;
-            for (size_t i = 0; i < cell->size; i++) {
-                i += bytes[i] == '"';
-                bytes[size++] = bytes[i];
-            }
-            cell->size = size;
+        size_t size = 0;
+        for (size_t i = 1; i + 1 < cell->size; i++) {
+            i += bytes[i] == '"';
+            bytes[size++] = bytes[i];
         }
+        cell->size = size;
     }
     if (cell->size && bytes[0] == '\'' && split_needs_guard(*cell))
         *cell = slice_skip(*cell, 1);
@@ -146,9 +92,9 @@ bool split_needs_guard(Slice text)
     return text.size && slice_find(SLICE("=+-@\t\r"), text.data[0]) != NOT_FOUND;
 }
 
-/* Adds the rest of the row still encoded. `*cursor` is left at the newline, or at `end`. */
+/* Adds the row's cells still encoded. `*cursor` is left at the newline, or at `end`. */
 static SplitResult add_encoded_cells(const Dialect *dialect, const char **cursor, const char *end,
-                                     Split *row, bool *has_doubled_quote)
+                                     Split *row)
 {
     const bool blanks = dialect->separator == ' ', quotes = dialect->separator != '\t';
     for (const char *next = *cursor;; next++) {
@@ -156,7 +102,7 @@ static SplitResult add_encoded_cells(const Dialect *dialect, const char **cursor
         const bool is_quoted = quotes && opening < end && *opening == '"';
         const char *const cell = is_quoted || blanks || dialect->padded ? opening : next;
         const char *closing = cell;
-        if (is_quoted && !(closing = skip_quoted(dialect, cell, end, row, has_doubled_quote)))
+        if (is_quoted && !(closing = skip_quoted(dialect, cell, end, row)))
             return SPLIT_UNFINISHED;
 
         next = cell_end(dialect, closing, end);
@@ -179,41 +125,20 @@ static SplitResult add_encoded_cells(const Dialect *dialect, const char **cursor
     }
 }
 
-static size_t stored(const Split *row)
-{
-    return row->count < row->capacity ? row->count : row->capacity;
-}
-
 SplitResult split_row(const Dialect *dialect, char *start, const char *end, bool is_all, Split *row)
 {
+    const char *stop = start;
     row->count = row->line_count = 0;
-    const char *cell = start, *stop = NULL;
-    if (dialect->separator != ' ')
-        cell = add_plain_cells(dialect, start, end, row, &stop);
-    const bool is_plain = stop && stop < end && *stop == dialect->newline;
-    if (is_plain)
-        add_cell(row, cell, stop - (stop > cell && stop[-1] == '\r'));
-    const size_t plain_count = stored(row);
+    const SplitResult result = add_encoded_cells(dialect, &stop, end, row);
+    if (result != SPLIT_ROW)
+        return result;
+    if (stop == end && !is_all)
+        return SPLIT_UNFINISHED;
 
-    if (!is_plain) {
-        bool has_doubled_quote = false;
-        stop = cell;
-        const SplitResult result = add_encoded_cells(dialect, &stop, end, row, &has_doubled_quote);
-        if (result != SPLIT_ROW)
-            return result;
-        if (stop == end && !is_all)
-            return SPLIT_UNFINISHED;
-        for (Slice *encoded = row->cells + plain_count; encoded < row->cells + stored(row);
-             encoded++) {
-            char *bytes = start + (encoded->data - start);
-            if (dialect->separator == '\t')
-                decode_escapes(bytes, encoded);
-            else
-                decode_quotes(bytes, encoded, has_doubled_quote);
-        }
+    for (size_t i = 0; i < row->count && i < row->capacity; i++) {
+        char *bytes = start + (row->cells[i].data - start);
+        (dialect->separator == '\t' ? decode_escapes : decode_quotes)(bytes, &row->cells[i]);
     }
-    for (size_t i = 0; dialect->padded && i < plain_count; i++)
-        row->cells[i] = slice_trim(row->cells[i]);
     row->has_newline = stop < end;
     row->line_count += row->has_newline;
     row->size = (size_t)(stop - start) + row->has_newline;

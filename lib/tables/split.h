@@ -31,7 +31,7 @@ typedef struct {
 
 /*
  * Splits the row at `start`. The cells point into it, because a whole row is decoded in place; an
- * unfinished one is left as it was. INPUT_PADDING bytes past `end` must be readable.
+ * unfinished one is left as it was.
  */
 SplitResult split_row(const Dialect *dialect, char *start, const char *end, bool is_all,
                       Split *row);

@@ -8,7 +8,9 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "bytes/scan.h"
-#include "values/number.h"
+#include "tables/batch.h"
+
+enum { BATCH_CELLS = 512 };
 
 static void detect(Table *table, const DialectHints *hints, Detection *found)
 {
@@ -87,6 +89,11 @@ Table *table_open(Input *input, const DialectHints *hints)
         while (width > 1 && slice_trim(table->header[width - 1]).size == 0)
             width--;
     }
+    if (found.has_header)
+        table->last_name_start = table->header[width - 1].data[0];
+    table->batch_rows = width < BATCH_CELLS ? BATCH_CELLS / width : 1;
+    table->batch = allocate(table->batch_rows * width, sizeof *table->batch);
+    table->batch_starts = allocate(table->batch_rows + 1, sizeof *table->batch_starts);
     table->row_is_waiting = !found.has_header;
     name_columns(table, width);
     return table;
@@ -98,28 +105,29 @@ void table_close(Table *table)
     list_release(&table->names);
     arena_release(&table->arena);
     free(table->row.cells);
+    free(table->batch);
+    free(table->batch_starts);
     free(table);
 }
 
-static bool is_blank_from(const Split *row, size_t first)
+static bool are_blank(const Slice *cells, size_t count)
 {
-    for (size_t i = first; i < row->count && i < row->capacity; i++)
-        if (row->cells[i].size && slice_trim(row->cells[i]).size)
+    for (size_t i = 0; i < count; i++)
+        if (slice_trim(cells[i]).size)
             return false;
     return true;
 }
 
 /* The first cell may have kept the BOM or the `#` that its own file began with. */
-static inline bool repeats_header(const Table *table)
+static bool repeats_header(const Table *table, const Slice *cells, size_t count)
 {
-    const Split *row = &table->row;
-    if (!table->header || row->count != row->capacity)
+    if (!table->header || count < table->names.count)
         return false;
-    for (size_t i = row->count - 1; i > 0; i--)
-        if (!slice_equal(row->cells[i], table->header[i]))
+    for (size_t i = table->names.count - 1; i > 0; i--)
+        if (!slice_equal(cells[i], table->header[i]))
             return false;
 
-    Slice first = row->cells[0];
+    Slice first = cells[0];
     if (first.size <= table->header[0].size)
         return slice_equal(first, table->header[0]);
     if (first.data[0] != '#' && first.data[0] != UTF8_BOM[0])
@@ -131,11 +139,52 @@ static inline bool repeats_header(const Table *table)
     return slice_equal(first, slice_trim(table->header[0]));
 }
 
+static bool holds_data(const Table *table, const Slice *cells, size_t count)
+{
+    return !are_blank(cells, count) && !repeats_header(table, cells, count);
+}
+
+/* Most rows show by one byte of their last cell that they are neither blank nor a header. */
+static inline bool is_surely_data(const Table *table, Slice last)
+{
+    return last.size && (signed char)last.data[0] > '#' && last.data[0] != table->last_name_start;
+}
+
+/* Splits as many ordinary rows of data as have arrived. */
+static bool read_batch(Table *table)
+{
+    Input *input = table->input;
+    const size_t width = table->names.count;
+    const size_t most =
+        table->batch_goal < table->batch_rows ? table->batch_goal + 1 : table->batch_rows;
+    const size_t found = batch_split(&table->dialect, input_pending(input), width, most,
+                                     table->batch, table->batch_starts);
+
+    size_t count = 0;
+    for (const Slice *cells = table->batch; count < found; count++, cells += width)
+        if (!is_surely_data(table, cells[width - 1]) && !holds_data(table, cells, width))
+            break;
+    table->batch_goal = 2 * count; /* so that little is split in vain where headers repeat often */
+    if (count == 0)
+        return false;
+
+    const size_t size = (size_t)(table->batch_starts[count] - input->next);
+    if (size > MAX_LINE_BYTES)
+        return false;
+    table->cells = table->batch;
+    table->rows_ahead = count - 1;
+    table->place.line = input->place.line;
+    input->place.line += count;
+    input->next += size;
+    return true;
+}
+
 static void fit_row(Table *table)
 {
     Split *row = &table->row;
     const size_t width = table->names.count;
-    if (row->count > row->capacity || !is_blank_from(row, width))
+    if (row->count > row->capacity ||
+        (row->count > width && !are_blank(row->cells + width, row->count - width)))
         die_at(table->place, "the row has %zu cells but the table has %zu columns", row->count,
                width);
     if (row->count < width && !row->has_newline)
@@ -144,21 +193,24 @@ static void fit_row(Table *table)
         row->cells[i] = SLICE("");
 }
 
-bool table_next(Table *table)
+bool table_read_more(Table *table)
 {
+    const Split *row = &table->row;
     if (table->row_is_waiting) {
         table->row_is_waiting = false;
         return true;
     }
-    const Split *row = &table->row;
-    while (read_row(table)) {
-        const Slice first = row->cells[0];
-        if (((first.size == 0 || is_blank(first.data[0])) && is_blank_from(row, 0)) ||
-            repeats_header(table))
-            continue;
-        if (row->count != table->names.count)
-            fit_row(table);
+    if (read_batch(table))
         return true;
+    table->cells = row->cells;
+    while (read_row(table)) {
+        /* Cells beyond the capacity were not kept, but the row's bytes show if it is blank. */
+        const bool is_whole = row->count <= row->capacity;
+        if (is_whole ? holds_data(table, row->cells, row->count)
+                     : !dialect_is_blank((Slice){table->input->next - row->size, row->size})) {
+            fit_row(table);
+            return true;
+        }
     }
     return false;
 }
@@ -173,10 +225,8 @@ static bool looks_grouped(Slice number)
            number_parse_integer(slice_skip(number, point + 1), &unused);
 }
 
-bool table_parse(Table *table, Slice cell, double *value)
+bool table_parse_unusual(Table *table, Slice cell, double *value)
 {
-    if (!table->has_comma && number_parse(cell, value))
-        return true;
     cell = slice_trim(cell);
     if (number_parse(cell, value))
         return !table->has_comma || !looks_grouped(cell);

@@ -83,18 +83,19 @@ bool where_holds(const Where *where, Table *table, Slice cell)
         return slice_equal(cell, where->operand) == (where->relation == WHERE_EQUALS);
 
     double value = 0;
+    const double bound = where->compares_dates ? 0 : where->number;
     if (where->compares_dates)
         value = date_excess(where, table, cell);
     else if (!table_parse(table, cell, &value))
         table_refuse(table, where->name, cell);
     switch (where->relation) {
     case WHERE_BELOW:
-        return value < where->number;
+        return value < bound;
     case WHERE_AT_MOST:
-        return value <= where->number;
+        return value <= bound;
     case WHERE_ABOVE:
-        return value > where->number;
+        return value > bound;
     default:
-        return value >= where->number;
+        return value >= bound;
     }
 }

@@ -98,7 +98,7 @@ static void put_number(const Writer *writer, double value, size_t digits)
 static void put_spelt_number(const Writer *writer, Slice spelling, double value)
 {
     char room[SPELL_BYTES];
-    if (writer->options.format != FORMAT_JSONL || number_json_size(spelling) == spelling.size)
+    if (writer->options.format != FORMAT_JSONL || number_is_json(spelling))
         output_write(spelling);
     else if (isinf(value))
         put_missing(writer);
@@ -176,25 +176,32 @@ void writer_cells(Writer *writer, const Slice *cells, size_t count)
 
 void writer_value(Writer *writer, Slice cell)
 {
-    const Format format = writer->options.format;
-    const size_t digits = writer->options.digits;
-    double value = 0;
     begin_cell(writer);
-    if (format == FORMAT_TRACER) {
-        const size_t size = spell_python_copy(output_reserve(SPELL_BYTES), cell, digits).size;
-        output_advance(size);
-        if (size)
-            return;
-    } else if (cell.size && number_json_size(cell) == cell.size) {
+    if (number_is_json(cell)) {
         output_write(cell); /* every format takes it as it is, so it need not be converted */
         return;
     }
-    if (!number_parse(cell, &value))
+    const double value = number_value(cell);
+    if (isnan(value))
         put_text(writer, number_is_missing(cell) ? SLICE("") : cell);
-    else if (format == FORMAT_TRACER)
-        put_number(writer, value, digits);
     else
         put_spelt_number(writer, cell, value);
+}
+
+void writer_json_number(Writer *writer, Slice spelling, double value)
+{
+    begin_cell(writer);
+    if (writer->options.format == FORMAT_TRACER) {
+        const size_t digits = writer->options.digits;
+        const size_t size = spell_python_copy(output_reserve(SPELL_BYTES), spelling, digits).size;
+        output_advance(size);
+        if (size == 0)
+            put_number(writer, value, digits);
+    } else if (isnan(value) || spelling.size == 0) {
+        put_number(writer, value, writer->options.digits);
+    } else {
+        put_spelt_number(writer, spelling, value);
+    }
 }
 
 void writer_number(Writer *writer, double value)

@@ -68,6 +68,9 @@ void writer_cells(Writer *writer, const Slice *cells, size_t count);
 /* The same for a measure, in which `nan`, `NA` and the like are missing and `007` is a number. */
 void writer_value(Writer *writer, Slice cell);
 
+/* A number that the JSON reader has read, with its value. With no spelling it is a computed one. */
+void writer_json_number(Writer *writer, Slice spelling, double value);
+
 /* A computed number; NaN is missing. */
 void writer_number(Writer *writer, double value);
 void writer_integer(Writer *writer, int64_t value);

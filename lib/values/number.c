@@ -1,6 +1,5 @@
 #include "values/number.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/buffer.h"
@@ -11,32 +10,78 @@ const double exact_powers_of_ten[LARGEST_EXACT_POWER + 1] = {
     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 };
 
-enum { MOST_DIGITS_IN_64_BITS = 19, HUGE_EXPONENT = 100000 };
+enum { MOST_DIGITS_IN_64_BITS = 19, WORD_BYTES = 8, NO_POINT = -1, MALFORMED = -2 };
+
+/* Up to a word of digits with at most one point. */
+typedef struct {
+    uint32_t value;
+    int decimals; /* or NO_POINT, or MALFORMED */
+} Digits;
 
 /*
- * From 1 to 8 bytes of digits, with at most one point. They are handled as one word, because the
- * position of the point is what a loop over bytes would mispredict.
+ * Takes the bytes as one word, because the position of the point is what a loop over them would
+ * mispredict. `size` is from 1 to 8.
  */
-static bool parse_word(Slice text, double *value)
+static inline Digits word_digits(const char *bytes, size_t size)
 {
     /* Each digit becomes its value, and the last one moves to the top byte. */
-    const uint64_t bytes = word_load_part(text.data, text.size);
-    const uint64_t others = word_non_digits(bytes) << 8 * (8 - text.size);
-    uint64_t word = (bytes ^ EACH_BYTE('0')) << 8 * (8 - text.size);
-    unsigned decimals = 0;
+    uint64_t word = (word_load_part(bytes, size) ^ EACH_BYTE('0')) << 8 * (WORD_BYTES - size);
+    const uint64_t others = ((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80);
+    int decimals = NO_POINT;
     if (others) {
-        const unsigned shift = (unsigned)__builtin_ctzll(others) - 7;
-        if ((others & (others - 1)) || (uint8_t)(word >> shift) != ('.' ^ '0') || text.size == 1)
-            return false;
-        const uint64_t before_point = (UINT64_C(1) << shift) - 1;
-        word = (word & before_point) << 8 | (word & ~before_point << 8);
-        decimals = 7 - shift / 8;
+        const unsigned point = (unsigned)__builtin_ctzll(others) / 8;
+        if ((others & (others - 1)) || bytes[point + size - WORD_BYTES] != '.')
+            return (Digits){0, MALFORMED};
+        /* The digits before the point move up a byte, over it. */
+        word ^= (word ^ word << 8) & (others ^ (others - 1));
+        decimals = 7 - (int)point;
     }
     /* Neighbouring digits combine into pairs, fours and the whole. */
-    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    *value = (double)(uint32_t)(word * 10000 + (word >> 32)) / exact_powers_of_ten[decimals];
-    return true;
+    word = (word * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
+    return (Digits){(uint32_t)(word * (1 + (UINT64_C(10000) << 32)) >> 32), decimals};
+}
+
+/* Two exact operands make one correctly rounded operation (Clinger, 1990). Otherwise NaN. */
+static inline double exactly_scaled(uint64_t mantissa, int exponent)
+{
+    if (mantissa >> 53 || abs(exponent) > LARGEST_EXACT_POWER)
+        return NAN;
+    const double whole = (double)(int64_t)mantissa;
+    return exponent <= 0 ? whole / exact_powers_of_ten[-exponent]
+                         : whole * exact_powers_of_ten[exponent];
+}
+
+/* Up to two words of digits and a point, and perhaps `e+06`. Otherwise NaN. */
+__attribute__((always_inline)) static inline double short_value(Slice text, int least_decimals)
+{
+    int exponent = 0;
+    const char *const end = text.data + text.size;
+    if (text.size > 4 && end[-4] == 'e') {
+        if ((end[-3] != '+' && end[-3] != '-') || !is_digit(end[-2]) || !is_digit(end[-1]))
+            return NAN;
+        exponent = (end[-3] == '-' ? -1 : 1) * ((end[-2] - '0') * 10 + end[-1] - '0');
+        text.size -= 4;
+    }
+    if (text.size <= WORD_BYTES) {
+        const Digits all = word_digits(text.data, text.size);
+        if (all.decimals == NO_POINT)
+            return exactly_scaled(all.value, exponent);
+        const bool is_valid = all.decimals >= least_decimals && text.size > 1;
+        return is_valid ? exactly_scaled(all.value, exponent - all.decimals) : NAN;
+    }
+    if (text.size > 2 * (size_t)WORD_BYTES)
+        return NAN;
+
+    const Digits head = word_digits(text.data, text.size - WORD_BYTES);
+    const Digits tail = word_digits(text.data + text.size - WORD_BYTES, WORD_BYTES);
+    if (tail.decimals == NO_POINT && head.decimals != MALFORMED)
+        return exactly_scaled(head.value * UINT64_C(100000000) + tail.value,
+                              head.decimals < 0 ? exponent : exponent - head.decimals - WORD_BYTES);
+    if (head.decimals == NO_POINT && tail.decimals >= least_decimals)
+        return exactly_scaled(head.value * UINT64_C(10000000) + tail.value,
+                              exponent - tail.decimals);
+    return NAN;
 }
 
 /* strtod needs a terminated copy, which is also where a decimal comma becomes a point. */
@@ -53,16 +98,13 @@ static double parse_with_strtod(Slice text)
     return value;
 }
 
-/* Appends the digits at `*cursor` to `number`, which may wrap, and returns how many there were. */
-static size_t take_digits(const char **cursor, const char *end, uint64_t *number)
+/* Returns how many there were. */
+static size_t skip_digits(const char **cursor, const char *end)
 {
-    const char *const start = *cursor, *next = start;
-    uint64_t result = *number;
-    for (; next < end && is_digit(*next); next++)
-        result = result * 10 + (uint64_t)(*next - '0');
-    *number = result;
-    *cursor = next;
-    return (size_t)(next - start);
+    const char *const start = *cursor;
+    while (*cursor < end && is_digit(**cursor))
+        ++*cursor;
+    return (size_t)(*cursor - start);
 }
 
 /* Whether the sign at `*cursor`, if there is one, is a minus. */
@@ -71,64 +113,79 @@ static bool take_sign(const char **cursor, const char *end)
     return *cursor < end && (**cursor == '-' || **cursor == '+') && *(*cursor)++ == '-';
 }
 
-static bool parse_infinity(Slice word, bool negative, double *value)
+/* False if there is an `e` with no digits after it. */
+static bool skip_exponent(const char **cursor, const char *end)
 {
-    *value = negative ? -HUGE_VAL : HUGE_VAL;
-    return slice_is_folded(word, "inf") || slice_is_folded(word, "infinity");
+    if (*cursor == end || (**cursor != 'e' && **cursor != 'E'))
+        return true;
+    ++*cursor;
+    take_sign(cursor, end);
+    return skip_digits(cursor, end) > 0;
 }
 
-static bool parse_decimal(Slice text, char mark, double *value)
+/* Any number at all. Kept out of line, so that the usual case has no frame to set up. */
+__attribute__((noinline)) static double any_value(Slice text, char mark)
 {
     const char *cursor = text.data, *const end = cursor + text.size;
-    const bool negative = take_sign(&cursor, end);
+    const double sign = take_sign(&cursor, end) ? -1 : 1;
     const Slice magnitude = slice_between(cursor, end);
+    const double value = magnitude.size && mark == '.' ? short_value(magnitude, 0) : NAN;
+    if (!isnan(value))
+        return sign * value;
 
-    uint64_t mantissa = 0;
-    size_t digits = take_digits(&cursor, end, &mantissa), decimals = 0;
+    size_t digits = skip_digits(&cursor, end);
     if (cursor < end && *cursor == mark) {
         cursor++;
-        decimals = take_digits(&cursor, end, &mantissa);
-        digits += decimals;
+        digits += skip_digits(&cursor, end);
     }
-    if (digits == 0)
-        return parse_infinity(magnitude, negative, value);
-
-    int64_t exponent = 0;
-    if (cursor < end && (*cursor == 'e' || *cursor == 'E')) {
-        cursor++;
-        const bool downward = take_sign(&cursor, end);
-        uint64_t written = 0;
-        const size_t size = take_digits(&cursor, end, &written);
-        if (size == 0)
-            return false;
-        exponent = size > 4 ? HUGE_EXPONENT : downward ? -(int64_t)written : (int64_t)written;
+    if (digits == 0) {
+        const bool infinite =
+            slice_is_folded(magnitude, "inf") || slice_is_folded(magnitude, "infinity");
+        return infinite ? sign * HUGE_VAL : NAN;
     }
-    if (cursor != end)
-        return false;
-
-    /* Two exact operands make one correctly rounded operation (Clinger, 1990). */
-    exponent -= (int64_t)decimals;
-    if (digits > MOST_DIGITS_IN_64_BITS || mantissa >> 53 ||
-        llabs(exponent) > LARGEST_EXACT_POWER) {
-        *value = parse_with_strtod(text);
-        return true;
-    }
-    const double whole = (double)(int64_t)mantissa, power = exact_powers_of_ten[llabs(exponent)];
-    const double result = exponent < 0 ? whole / power : whole * power;
-    *value = negative ? -result : result;
-    return true;
+    return skip_exponent(&cursor, end) && cursor == end ? parse_with_strtod(text) : NAN;
 }
 
-bool number_parse(Slice text, double *value)
+__attribute__((noinline)) static double longer_value(Slice text)
 {
     if (text.size == 0)
-        return false;
-    return (text.size <= 8 && parse_word(text, value)) || parse_decimal(text, '.', value);
+        return NAN;
+    const double value = short_value(text, 0);
+    return isnan(value) ? any_value(text, '.') : value;
+}
+
+__attribute__((always_inline)) static inline double value_of(Slice text)
+{
+    if (text.size == 0 || text.size > WORD_BYTES)
+        return longer_value(text);
+    const Digits all = word_digits(text.data, text.size);
+    if (all.decimals == NO_POINT)
+        return all.value;
+    if (all.decimals == MALFORMED || text.size == 1)
+        return longer_value(text);
+    return all.value / exact_powers_of_ten[all.decimals];
+}
+
+double number_value(Slice text)
+{
+    return value_of(text);
+}
+
+size_t number_values(const Slice *cells, size_t stride, size_t count, double *values,
+                     size_t value_stride)
+{
+    for (size_t i = 0; i < count; i++) {
+        const double value = values[i * value_stride] = value_of(cells[i * stride]);
+        if (isnan(value) && cells[i * stride].size)
+            return i;
+    }
+    return count;
 }
 
 bool number_parse_comma(Slice text, double *value)
 {
-    return slice_find(text, ',') != NOT_FOUND && parse_decimal(text, ',', value);
+    *value = slice_find(text, ',') == NOT_FOUND ? NAN : any_value(text, ',');
+    return !isnan(*value);
 }
 
 bool number_parse_integer(Slice text, int64_t *value)
@@ -139,10 +196,18 @@ bool number_parse_integer(Slice text, int64_t *value)
     const bool negative = take_sign(&cursor, end);
     while (end - cursor > 1 && *cursor == '0')
         cursor++;
+    if (cursor == end || end - cursor > MOST_DIGITS_IN_64_BITS)
+        return false;
     uint64_t magnitude = 0;
-    const size_t digits = take_digits(&cursor, end, &magnitude);
-    if (digits == 0 || digits > MOST_DIGITS_IN_64_BITS || cursor != end ||
-        magnitude > (uint64_t)INT64_MAX + negative)
+    for (size_t size = (size_t)(end - cursor - 1) % WORD_BYTES + 1; cursor < end;
+         size = WORD_BYTES) {
+        const Digits digits = word_digits(cursor, size);
+        if (digits.decimals != NO_POINT)
+            return false;
+        magnitude = magnitude * 100000000 + digits.value;
+        cursor += size;
+    }
+    if (magnitude > (uint64_t)INT64_MAX + negative)
         return false;
     *value = (int64_t)(negative ? 0 - magnitude : magnitude);
     return true;
@@ -158,27 +223,32 @@ bool number_is_missing(Slice text)
     return false;
 }
 
-size_t number_json_size(Slice text)
+__attribute__((noinline)) bool number_is_json(Slice text)
 {
     if (text.size == 0)
-        return 0;
+        return false;
     const char *cursor = text.data, *const end = cursor + text.size;
-    uint64_t unused = 0;
     cursor += *cursor == '-';
     if (cursor < end && *cursor == '0')
         cursor++;
-    else if (take_digits(&cursor, end, &unused) == 0)
-        return 0;
+    else if (skip_digits(&cursor, end) == 0)
+        return false;
     if (cursor < end && *cursor == '.') {
         cursor++;
-        if (take_digits(&cursor, end, &unused) == 0)
-            return 0;
+        if (skip_digits(&cursor, end) == 0)
+            return false;
     }
-    if (cursor < end && (*cursor == 'e' || *cursor == 'E')) {
-        cursor++;
-        take_sign(&cursor, end);
-        if (take_digits(&cursor, end, &unused) == 0)
-            return 0;
-    }
-    return (size_t)(cursor - text.data);
+    return skip_exponent(&cursor, end) && cursor == end;
+}
+
+double number_json_value(Slice text)
+{
+    if (text.size == 0)
+        return NAN;
+    const bool starts_well =
+        text.data[0] == '0' ? text.size == 1 || text.data[1] == '.' : is_digit(text.data[0]);
+    const double value = starts_well ? short_value(text, 1) : NAN;
+    if (!isnan(value))
+        return value;
+    return number_is_json(text) ? any_value(text, '.') : NAN;
 }

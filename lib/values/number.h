@@ -1,13 +1,29 @@
 /* Reading numbers. No program calls setlocale(), so the decimal mark is always a point. */
 #pragma once
 
+#include <math.h>
+
 #include "base/slice.h"
 
 /*
- * Accepts a signed decimal with an optional exponent (`+1`, `.416`, `1e-05`) or an infinity, and
- * nothing around it. The result is the nearest double, as from strtod, and never NaN.
+ * Reads a signed decimal with an optional exponent (`+1`, `.416`, `1e-05`) or an infinity, with
+ * nothing around it. The result is the nearest double, as from strtod, or NaN for any other text.
  */
-bool number_parse(Slice text, double *value);
+double number_value(Slice text);
+
+/* The same, false if the value stored is NaN. */
+static inline bool number_parse(Slice text, double *value)
+{
+    *value = number_value(text);
+    return !isnan(*value);
+}
+
+/*
+ * Reads every `stride`th cell into every `value_stride`th value, NaN for an empty cell. Stops at
+ * any other text, and returns how many of the `count` it read.
+ */
+size_t number_values(const Slice *cells, size_t stride, size_t count, double *values,
+                     size_t value_stride);
 
 /* Accepts only digits after an optional sign, and refuses what does not fit. */
 bool number_parse_integer(Slice text, int64_t *value);
@@ -18,8 +34,9 @@ bool number_parse_comma(Slice text, double *value);
 /* Whether a cell is one of the spellings of "no value": empty, `NA`, `nan`, `-` and so on. */
 bool number_is_missing(Slice text);
 
-/* The size of the strict JSON number that starts `text`, or 0 if there is none. */
-size_t number_json_size(Slice text);
+/* Whether JSON would call it a number, and number_value() for only those. */
+bool number_is_json(Slice text);
+double number_json_value(Slice text);
 
 /* The powers of ten that a double holds exactly. */
 enum { LARGEST_EXACT_POWER = 22 };

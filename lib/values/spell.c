@@ -7,108 +7,131 @@
 #include "base/word.h"
 #include "values/number.h"
 
-enum { MOST_SCALED_DIGITS = 15, SMALLEST_FIXED_EXPONENT = -4 };
+enum { MOST_SCALED_DIGITS = 15, SMALLEST_FIXED_EXPONENT = -4, WORD_DIGITS = 8, DIGIT_BYTES = 24 };
 
-/* A rounded magnitude, d.ddd times ten to the exponent, with no trailing zeros. */
+#define WORD_OF_DIGITS 100000000
+
+/*
+ * A rounded magnitude: d.ddd times ten to the exponent. `count` leaves out trailing zeros, but they
+ * are there, so that digits can be copied in fixed amounts with the excess overwritten later.
+ */
 typedef struct {
-    char digits[SPELL_BYTES];
+    char digits[2 * DIGIT_BYTES];
     int count, exponent;
 } Rounded;
 
-/* Fills the `count` bytes before `end` with the last digits of `number`. */
-static void put_digits(char *end, uint64_t number, int count)
+/* The values of the eight digits of a number, the first in the lowest byte. */
+static inline uint64_t eight_digits(uint64_t number)
 {
-    for (; count >= 2; count -= 2, number /= 100) {
-        const unsigned pair = (unsigned)(number % 100);
-        *--end = (char)('0' + pair % 10);
-        *--end = (char)('0' + pair / 10);
-    }
-    if (count)
-        end[-1] = (char)('0' + number % 10);
+    /* Each step halves every lane; the multiplications divide by 100 and by 10. */
+    uint64_t word = number / 10000 | number % 10000 << 32;
+    uint64_t high = (word * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+    word = high | (word - high * 100) << 16;
+    high = (word * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+    return high | (word - high * 10) << 8;
 }
 
-static bool scale(double magnitude, int power, double *scaled)
+/* `whole` has exactly `digits` digits. */
+static inline void set_digits(Rounded *rounded, uint64_t whole, int digits)
 {
-    if (abs(power) > LARGEST_EXACT_POWER)
-        return false;
-    const double factor = exact_powers_of_ten[abs(power)];
-    *scaled = power < 0 ? magnitude / factor : magnitude * factor;
-    return true;
+    uint64_t first = 0, second = 0;
+    if (digits <= WORD_DIGITS) {
+        first = eight_digits(whole) >> 8 * (WORD_DIGITS - digits);
+    } else {
+        whole *= (uint64_t)exact_powers_of_ten[2 * WORD_DIGITS - digits];
+        first = eight_digits(whole / WORD_OF_DIGITS);
+        second = eight_digits(whole % WORD_OF_DIGITS);
+    }
+    word_store(rounded->digits, first | EACH_BYTE('0'));
+    word_store(rounded->digits + WORD_DIGITS, second | EACH_BYTE('0'));
+    rounded->count = second ? 2 * WORD_DIGITS - __builtin_clzll(second) / 8
+                            : WORD_DIGITS - __builtin_clzll(first) / 8;
+}
+
+static inline double scale(double magnitude, int power)
+{
+    return power < 0 ? magnitude / exact_powers_of_ten[-power]
+                     : magnitude * exact_powers_of_ten[power];
+}
+
+/* A number with the sign of what scale() lost in rounding. */
+static double scaling_loss(double magnitude, int power, double scaled)
+{
+    return power < 0 ? fma(-scaled, exact_powers_of_ten[-power], magnitude)
+                     : fma(magnitude, exact_powers_of_ten[power], -scaled);
 }
 
 /*
  * Scaling by an exact power rounds once, and rounding keeps order, so the scaled value is on the
- * same side of every half as the true one, or on the half itself. That last case is declined.
+ * same side of every half as the true one, or on the half itself. Means of short decimals often
+ * are, and then what the scaling lost decides.
  */
-static bool round_by_scaling(double magnitude, int digits, Rounded *rounded)
+static inline bool round_by_scaling(double magnitude, int digits, Rounded *rounded)
 {
-    if (digits > MOST_SCALED_DIGITS)
-        return false;
     uint64_t bits = 0;
     memcpy(&bits, &magnitude, sizeof bits);
     /* 78913 / 2^18 is log10(2), so this is the decimal exponent or one less. */
-    int exponent = (((int)(bits >> 52) - 1023) * 78913) >> 18;
+    const int estimate = (((int)(bits >> 52) - 1023) * 78913) >> 18;
+    int power = digits - 1 - estimate;
+    if (digits > MOST_SCALED_DIGITS || abs(power) >= LARGEST_EXACT_POWER)
+        return false;
 
     const double ceiling = exact_powers_of_ten[digits];
-    double scaled = 0;
-    if (!scale(magnitude, digits - 1 - exponent, &scaled))
-        return false;
-    if (scaled >= ceiling && !scale(magnitude, digits - 1 - ++exponent, &scaled))
-        return false;
-
+    double scaled = scale(magnitude, power);
+    if (scaled >= ceiling)
+        scaled = scale(magnitude, --power);
     int64_t whole = (int64_t)scaled;
     const double fraction = scaled - (double)whole;
-    if (fraction == 0.5)
-        return false;
+    if (fraction == 0.5) {
+        const double loss = scaling_loss(magnitude, power, scaled);
+        whole += loss == 0 ? whole % 2 : loss > 0;
+    }
     whole += fraction > 0.5;
     if (whole == (int64_t)ceiling) {
         whole /= 10;
-        exponent++;
+        power--;
     }
-    put_digits(rounded->digits + digits, (uint64_t)whole, digits);
-    rounded->exponent = exponent;
+    set_digits(rounded, (uint64_t)whole, digits);
+    rounded->exponent = digits - 1 - power;
     return true;
 }
 
-static void round_magnitude(double magnitude, int digits, Rounded *rounded)
+static void round_with_snprintf(double magnitude, int digits, Rounded *rounded)
 {
-    if (!round_by_scaling(magnitude, digits, rounded)) {
-        char text[SPELL_BYTES];
-        snprintf(text, sizeof text, "%#.*e", digits - 1, magnitude);
-        rounded->digits[0] = text[0];
-        memcpy(rounded->digits + 1, text + 2, (size_t)digits - 1);
-        rounded->exponent = (int)strtol(text + digits + 2, NULL, 10);
-    }
+    char text[SPELL_BYTES];
+    snprintf(text, sizeof text, "%#.*e", digits - 1, magnitude);
+    rounded->digits[0] = text[0];
+    memcpy(rounded->digits + 1, text + 2, (size_t)digits - 1);
+    rounded->exponent = (int)strtol(text + digits + 2, NULL, 10);
     rounded->count = digits;
     while (rounded->count > 1 && rounded->digits[rounded->count - 1] == '0')
         rounded->count--;
 }
 
-/* Writes the digits with a point after the first `whole`, padding those with zeros. */
-static char *put_fixed(char *out, const Rounded *rounded, int whole)
+/* Writes the digits with a point after the first `whole`, if any follow. Returns the end. */
+static inline char *put_fixed(char *out, const Rounded *rounded, int whole)
 {
     if (whole <= 0) {
-        *out++ = '0';
-        *out++ = '.';
-        for (int i = whole; i < 0; i++)
-            *out++ = '0';
+        word_store(out, word_load("0.000000"));
+        memcpy(out + 2 - whole, rounded->digits, DIGIT_BYTES);
+        return out + 2 - whole + rounded->count;
     }
-    for (int i = 0; i < rounded->count || i < whole; i++) {
-        if (i == whole && i > 0)
-            *out++ = '.';
-        *out++ = (char)(i < rounded->count ? rounded->digits[i] : '0');
-    }
-    return out;
+    memcpy(out, rounded->digits, DIGIT_BYTES);
+    out[whole] = '.';
+    memcpy(out + whole + 1, rounded->digits + whole, DIGIT_BYTES);
+    return out + (rounded->count > whole ? rounded->count + 1 : whole);
 }
 
-static char *put_scientific(char *out, const Rounded *rounded)
+static inline char *put_exponent(char *out, int exponent)
 {
-    const int magnitude = abs(rounded->exponent), size = magnitude >= 100 ? 3 : 2;
-    out = put_fixed(out, rounded, 1);
+    const unsigned magnitude = (unsigned)abs(exponent);
     *out++ = 'e';
-    *out++ = rounded->exponent < 0 ? '-' : '+';
-    put_digits(out + size, (uint64_t)magnitude, size);
-    return out + size;
+    *out++ = exponent < 0 ? '-' : '+';
+    if (magnitude >= 100)
+        *out++ = (char)('0' + magnitude / 100);
+    *out++ = (char)('0' + magnitude / 10 % 10);
+    *out++ = (char)('0' + magnitude % 10);
+    return out;
 }
 
 static Slice put_word(char *out, Slice word)
@@ -123,33 +146,34 @@ static Slice spell_general(char *out, double value, int digits, bool keep_decima
         return put_word(out, isnan(value) ? SLICE("nan")
                              : value < 0  ? SLICE("-inf")
                                           : SLICE("inf"));
-    Rounded rounded = {"0", 1, 0};
-    if (value != 0)
-        round_magnitude(fabs(value), digits, &rounded);
+    Rounded rounded = {.count = 1};
+    memset(rounded.digits, '0', sizeof rounded.digits);
+    if (value != 0 && !round_by_scaling(fabs(value), digits, &rounded))
+        round_with_snprintf(fabs(value), digits, &rounded);
 
-    char *end = out;
-    if (signbit(value))
-        *end++ = '-';
+    out[0] = '-';
+    char *const start = out + (signbit(value) != 0);
     if (rounded.exponent < SMALLEST_FIXED_EXPONENT || rounded.exponent >= digits - keep_decimal)
-        return slice_between(out, put_scientific(end, &rounded));
-    end = put_fixed(end, &rounded, rounded.exponent + 1);
-    if (keep_decimal && rounded.count <= rounded.exponent + 1) {
-        *end++ = '.';
-        *end++ = '0';
-    }
-    return slice_between(out, end);
+        return slice_between(out, put_exponent(put_fixed(start, &rounded, 1), rounded.exponent));
+    if (keep_decimal && rounded.count < rounded.exponent + 2)
+        rounded.count = rounded.exponent + 2;
+    return slice_between(out, put_fixed(start, &rounded, rounded.exponent + 1));
 }
 
 Slice spell_integer(char *out, int64_t value)
 {
-    const uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-    int count = 1;
-    for (uint64_t rest = magnitude; rest >= 10; rest /= 10)
-        count++;
-    char *end = out + (value < 0) + count;
+    char digits[2 * DIGIT_BYTES] = "", *first = digits + DIGIT_BYTES;
+    uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value, word = 0;
+    do {
+        word = eight_digits(rest % WORD_OF_DIGITS);
+        first -= WORD_DIGITS;
+        word_store(first, word | EACH_BYTE('0'));
+    } while (rest /= WORD_OF_DIGITS);
+    first += word ? __builtin_ctzll(word) / 8 : WORD_DIGITS - 1;
+
     out[0] = '-';
-    put_digits(end, magnitude, count);
-    return slice_between(out, end);
+    memcpy(out + (value < 0), first, DIGIT_BYTES);
+    return (Slice){out, (value < 0) + (size_t)(digits + DIGIT_BYTES - first)};
 }
 
 Slice spell_number(char *out, double value, size_t digits)
@@ -172,22 +196,59 @@ Slice spell_python(char *out, double value, size_t digits)
     return spell_general(out, value, (int)digits, true);
 }
 
+/* Whether Python would write this JSON number, which has an exponent, just so. */
+static bool is_python_scientific(Slice number, size_t digits)
+{
+    const char *const start = number.data, *const end = start + number.size;
+    if (number.size < 5 || end[-4] != 'e' || start[0] == '0' || number.size > digits + 5 ||
+        (number.size > 5 && (start[1] != '.' || end[-5] == '0')))
+        return false;
+    const int power = (end[-2] - '0') * 10 + end[-1] - '0';
+    return end[-3] == '+' ? power + 1 >= (int)digits
+                          : end[-3] == '-' && -power < SMALLEST_FIXED_EXPONENT;
+}
+
+/* Writes the digits in `word`, which are `count` and not all zero, as `1.23e+05`. */
+static char *put_whole_as_scientific(char *out, uint64_t word, size_t count)
+{
+    word_store(out + 1, word);
+    out[0] = out[1];
+    out[1] = '.';
+    char *end = out + count + 1;
+    while (end[-1] == '0')
+        end--;
+    return put_exponent(end - (end[-1] == '.'), (int)count - 1);
+}
+
+/* In a JSON number only letters have the bit 0x40, and of the rest only digits have 0x10. */
 Slice spell_python_copy(char *out, Slice number, size_t digits)
 {
-    const Slice declined = {out, 0};
-    if (number.size == 0 || number.size > digits + 1 || number.size > 8)
-        return declined;
-    const uint64_t word = word_load_part(number.data, number.size);
-    const uint64_t others = word_non_digits(word) & UINT64_MAX >> 8 * (8 - number.size);
-    const size_t whole = others ? (size_t)__builtin_ctzll(others) / 8 : number.size;
-    if (whole == 0 || whole >= digits || (whole > 1 && number.data[0] == '0'))
-        return declined;
-    const bool is_tiny = number.size > 6 && memcmp(number.data, "0.0000", 6) == 0;
-    if (others && ((others & (others - 1)) || number.data[whole] != '.' ||
-                   number.data[number.size - 1] <= '0' || is_tiny))
-        return declined;
-    word_store(out, word);
-    out[number.size] = '.';
-    out[number.size + 1] = '0';
-    return (Slice){out, number.size + (others ? 0 : 2)};
+    const size_t size = number.size, head_size = size < WORD_DIGITS ? size : WORD_DIGITS;
+    if (size == 0 || size > MOST_SCALED_DIGITS || digits > MOST_SCALED_DIGITS ||
+        !is_digit(number.data[0]))
+        return (Slice){out, 0};
+    const uint64_t head = word_load_part(number.data, head_size);
+    const uint64_t tail = size > WORD_DIGITS ? word_load(number.data + size - WORD_DIGITS) : head;
+    word_store(out, head);
+    word_store(out + size - head_size, tail);
+    if ((head | tail) & EACH_BYTE(0x40))
+        return (Slice){out, is_python_scientific(number, digits) ? size : 0};
+
+    const uint64_t point = ~head & EACH_BYTE(0x10) >> 8 * (WORD_DIGITS - head_size);
+    if (point) {
+        /* How many bytes hold no significant digit: the point, or all of `0.00`. */
+        const uint64_t unlike_zero = (head ^ word_load("0.000000")) | UINT64_C(1) << 63;
+        const size_t idle = number.data[0] == '0' ? (size_t)__builtin_ctzll(unlike_zero) / 8 : 1;
+        const bool is_fit = number.data[size - 1] != '0' &&
+                            (size_t)__builtin_ctzll(point) / 8 < digits && size - idle <= digits &&
+                            idle < strlen("0.0000");
+        return (Slice){out, is_fit ? size : 0};
+    }
+    if (size > WORD_DIGITS || size > digits || digits == 1)
+        return (Slice){out, 0};
+    if (size == digits)
+        return slice_between(out, put_whole_as_scientific(out, head, size));
+    out[size] = '.';
+    out[size + 1] = '0';
+    return (Slice){out, size + 2};
 }

@@ -6,7 +6,7 @@
 
 #include "base/slice.h"
 
-enum { SPELL_BYTES = 48, MAX_DIGITS = 17 };
+enum { SPELL_BYTES = 64, MAX_DIGITS = 17 };
 
 /* As printf's %g, except that whole numbers below 2^53 come in full and zero has no sign. */
 Slice spell_number(char *out, double value, size_t digits);
@@ -19,5 +19,5 @@ Slice spell_integer(char *out, int64_t value);
 /* As Python's format(value, '.6') for six digits: `2.0`, `1e-05`, `1.23456e+05`. */
 Slice spell_python(char *out, double value, size_t digits);
 
-/* The same from a number's text, by copying alone. Empty if that text needs more than a `.0`. */
+/* The same from a JSON number's text without converting it, where that is easy; otherwise empty. */
 Slice spell_python_copy(char *out, Slice number, size_t digits);

@@ -103,8 +103,7 @@ static void read_rows(Rows *rows, Gathered *gathered, const Settings *settings, 
         write_buckets(rows, stats, width, writer);
     } else {
         gathered->summary = summary_make(stats, rows->columns.count);
-        while (rows_next(rows))
-            summary_add(&gathered->summary, rows_group(rows), rows->values, rows->weight);
+        rows_summarise(rows, &gathered->summary);
         gathered->groups = rows->groups;
     }
     gathered->skipped = rows->skipped;

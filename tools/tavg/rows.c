@@ -2,15 +2,22 @@
 
 #include "base/memory.h"
 
+enum { BATCH_CELLS = 512 };
+
 /* Numeric keys alone, such as a row number, would make every row its own group. */
 static void choose_default_keys(Rows *rows, const ColumnList *taken)
 {
     const Layout *layout = &rows->reader->layout;
     columns_add_all(&rows->keys, &layout->keys);
     columns_remove(&rows->keys, taken);
-    for (size_t i = 0; i < rows->keys.count; i++)
-        if (layout->is_text[rows->keys.items[i]])
+    const Slice *first_row = rows->reader->cells;
+    for (size_t i = 0; i < rows->keys.count; i++) {
+        /* `none` is no missing value here, but a setting like any other. */
+        const size_t key = rows->keys.items[i];
+        if (!first_row || layout->is_text[key] ||
+            (first_row[key].size && number_is_missing(first_row[key])))
             return;
+    }
     rows->keys.count = 0;
 }
 
@@ -74,7 +81,7 @@ void rows_open(Rows *rows, const Settings *settings, Operands files, Slice bucke
     rows->values = allocate(rows->columns.count, sizeof *rows->values);
 }
 
-static inline double read_number(Rows *rows, size_t column)
+static double read_number(Rows *rows, size_t column)
 {
     double value = 0;
     if (reader_parse(rows->reader, column, &value))
@@ -99,6 +106,23 @@ bool rows_next(Rows *rows)
                              reader->table->place);
     }
     return true;
+}
+
+void rows_summarise(Rows *rows, Summary *summary)
+{
+    const size_t most = BATCH_CELLS / (rows->keys.count + rows->columns.count);
+    Slice keys[BATCH_CELLS];
+    double values[BATCH_CELLS];
+    size_t groups[BATCH_CELLS];
+    while (rows_next(rows)) {
+        summary_add(summary, rows_group(rows), rows->values, rows->weight);
+        if (rows->weight_column != NOT_FOUND)
+            continue;
+        const size_t count =
+            reader_take_plain_rows(rows->reader, most, &rows->keys, keys, &rows->columns, values);
+        keyset_add_all(&rows->groups, keys, count, groups);
+        summary_add_all(summary, groups, values, count);
+    }
 }
 
 void rows_name(const Rows *rows, const ColumnList *columns, SliceList *names)

@@ -31,5 +31,8 @@ static inline size_t rows_group(Rows *rows)
     return keyset_add(&rows->groups, rows->key);
 }
 
+/* Adds every remaining row to the summary, under its group's number. */
+void rows_summarise(Rows *rows, Summary *summary);
+
 /* Appends the names of those columns to `names`. */
 void rows_name(const Rows *rows, const ColumnList *columns, SliceList *names);

@@ -1,9 +1,6 @@
 #include "export.h"
 
-#include <math.h>
-
 #include "base/buffer.h"
-#include "values/number.h"
 
 #define EXPECTED "a trace or layer profile from trtexec --exportTimes or --exportProfile"
 
@@ -34,15 +31,12 @@ typedef struct {
     EntryHandler *handler;
     void *context;
     Entry entry;
-    Buffer copies[FIELD_COUNT];  /* of the fields that come as events */
-    size_t members[FIELD_COUNT]; /* where each field is in a JsonRecord, or NOT_FOUND */
-} Export;
 
-double entry_number(const Entry *entry, Field field)
-{
-    double value = 0;
-    return number_parse(entry->fields[field], &value) ? value : NAN;
-}
+    /* The fields that come as events. */
+    Buffer copies[FIELD_COUNT];
+    Slice texts[FIELD_COUNT];
+    double values[FIELD_COUNT];
+} Export;
 
 /* FIELD_COUNT for a key that is none of ours. */
 static Field field_of(Slice key)
@@ -54,21 +48,28 @@ static Field field_of(Slice key)
     return field;
 }
 
-static ExportKind kind_of(const Slice *fields)
+static ExportKind kind_of(const Entry *entry)
 {
     for (Field field = 0; field < FIELD_NAME; field++)
-        if (fields[field].data)
+        if (entry_has(entry, field))
             return EXPORT_TRACE;
-    if (fields[FIELD_NAME].data ? fields[FIELD_AVERAGE].data || fields[FIELD_TOTAL].data
-                                : fields[FIELD_ITERATIONS].data != NULL)
+    if (entry_has(entry, FIELD_NAME)
+            ? entry_has(entry, FIELD_AVERAGE) || entry_has(entry, FIELD_TOTAL)
+            : entry_has(entry, FIELD_ITERATIONS))
         return EXPORT_PROFILE;
     return EXPORT_UNKNOWN;
 }
 
+static void begin_entry(Export *export, const Json *json, const Slice *texts, const double *values)
+{
+    export->entry = (Entry){.json = json, .texts = texts, .values = values};
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        export->entry.positions[field] = NOT_FOUND;
+}
+
 static void deliver(Export *export, Json *json)
 {
-    export->entry.json = json;
-    export->entry.kind = kind_of(export->entry.fields);
+    export->entry.kind = kind_of(&export->entry);
     if (export->entry.kind == EXPORT_UNKNOWN)
         die_at(json_place(json), "not " EXPECTED ": this object has none of their timings");
     if (!export->handler(export->context, &export->entry))
@@ -81,16 +82,11 @@ static void on_record(void *context, Json *json, const JsonRecord *record)
     if (record->depth != 1)
         return;
     if (record->keys_changed) {
-        for (Field field = 0; field < FIELD_COUNT; field++)
-            export->members[field] = NOT_FOUND;
+        begin_entry(export, json, record->numbers, record->values);
         for (size_t i = 0; i < record->count; i++)
             if (field_of(record->keys[i]) != FIELD_COUNT)
-                export->members[field_of(record->keys[i])] = i;
+                export->entry.positions[field_of(record->keys[i])] = i;
     }
-    /* The object that the layout was learnt from has left the other fields absent. */
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        if (export->members[field] != NOT_FOUND)
-            export->entry.fields[field] = record->numbers[export->members[field]];
     deliver(export, json);
 }
 
@@ -106,7 +102,9 @@ static void take_member(Export *export, const Json *json, const JsonEvent *event
                event->type >= JSON_OBJECT ? "a list or object" : quoted(event->text));
     Buffer *copy = &export->copies[field];
     buffer_set(copy, event->type == JSON_NULL ? SLICE("") : event->text);
-    export->entry.fields[field] = (Slice){buffer_string(copy), copy->size};
+    export->texts[field] = buffer_slice(copy);
+    export->values[field] = number_value(buffer_slice(copy));
+    export->entry.positions[field] = field;
 }
 
 static void on_event(void *context, Json *json, const JsonEvent *event)
@@ -115,7 +113,7 @@ static void on_event(void *context, Json *json, const JsonEvent *event)
     if (event->depth == 2 && event->key.size)
         take_member(export, json, event);
     else if (event->depth == 1 && event->type == JSON_OBJECT)
-        export->entry = (Entry){0};
+        begin_entry(export, json, export->texts, export->values);
     else if (event->depth == 1 && event->type == JSON_OBJECT_END)
         deliver(export, json);
     else if (event->depth == 1 ||

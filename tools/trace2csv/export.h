@@ -2,6 +2,7 @@
 #pragma once
 
 #include "syntax/json.h"
+#include "values/number.h"
 
 /* In the order of the columns: first those of a trace, then those of a profile. */
 typedef enum {
@@ -38,11 +39,13 @@ extern const FieldKeys field_keys[FIELD_COUNT];
 
 typedef enum { EXPORT_UNKNOWN, EXPORT_TRACE, EXPORT_PROFILE } ExportKind;
 
-/* One object of the file, valid during the callback. An absent field's data is NULL. */
+/* One object of the file, valid during the callback. */
 typedef struct {
     ExportKind kind;
-    Slice fields[FIELD_COUNT];
-    const Json *json; /* for the place of a message */
+    const Json *json;              /* for the place of a message */
+    size_t positions[FIELD_COUNT]; /* of each field in the arrays, or NOT_FOUND */
+    const Slice *texts;
+    const double *values;
 } Entry;
 
 /* Returns false to leave the rest of the file unread. */
@@ -50,5 +53,19 @@ typedef bool EntryHandler(void *context, const Entry *entry);
 
 void export_read(const char *path, EntryHandler *handler, void *context);
 
+static inline bool entry_has(const Entry *entry, Field field)
+{
+    return entry->positions[field] != NOT_FOUND;
+}
+
+/* A field as it is spelt, or empty. */
+static inline Slice entry_text(const Entry *entry, Field field)
+{
+    return entry_has(entry, field) ? entry->texts[entry->positions[field]] : SLICE("");
+}
+
 /* A field's value, or NaN if it has none. */
-double entry_number(const Entry *entry, Field field);
+static inline double entry_number(const Entry *entry, Field field)
+{
+    return entry_has(entry, field) ? entry->values[entry->positions[field]] : NAN;
+}

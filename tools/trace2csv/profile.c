@@ -36,16 +36,16 @@ static void end_row(const Profile *profile)
 
 void profile_add(Profile *profile, const Entry *entry)
 {
-    if (entry->fields[FIELD_ITERATIONS].data)
-        buffer_set(&profile->iterations, entry->fields[FIELD_ITERATIONS]);
-    if (!entry->fields[FIELD_NAME].data)
+    if (entry_has(entry, FIELD_ITERATIONS))
+        buffer_set(&profile->iterations, entry_text(entry, FIELD_ITERATIONS));
+    if (!entry_has(entry, FIELD_NAME))
         return;
 
-    writer_text(profile->writer, entry->fields[FIELD_NAME]);
+    writer_text(profile->writer, entry_text(entry, FIELD_NAME));
     for (Field field = FIELD_AVERAGE; field < FIELD_ITERATIONS; field++) {
-        if (profile->is_shown[field])
-            writer_value(profile->writer, entry->fields[field]);
         const double value = entry_number(entry, field);
+        if (profile->is_shown[field])
+            writer_json_number(profile->writer, entry_text(entry, field), value);
         if (!isnan(value))
             accumulator_add(&profile->totals[field], 0, value, 1);
     }

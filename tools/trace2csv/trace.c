@@ -58,13 +58,15 @@ void trace_add_columns(Trace *trace, const SliceList *metrics, bool for_gnuplot)
 }
 
 /* Two intervals have no key in some versions, and are differences of timestamps. */
-static double value_of(const Entry *entry, Field field)
+static inline double value_of(const Entry *entry, Field field)
 {
-    if (field == FIELD_END_TO_END && entry->fields[field].size == 0)
+    if (entry_has(entry, field))
+        return entry_number(entry, field);
+    if (field == FIELD_END_TO_END)
         return entry_number(entry, FIELD_END_OUT) - entry_number(entry, FIELD_START_IN);
-    if (field == FIELD_ENQUEUE && entry->fields[field].size == 0)
+    if (field == FIELD_ENQUEUE)
         return entry_number(entry, FIELD_END_ENQUEUE) - entry_number(entry, FIELD_START_ENQUEUE);
-    return entry_number(entry, field);
+    return NAN;
 }
 
 static void begin_row(Trace *trace)
@@ -78,20 +80,18 @@ static void write_record(Trace *trace, const Entry *entry)
     begin_row(trace);
     for (size_t i = 0; i < trace->column_count; i++) {
         const Field field = trace->columns[i];
-        if (entry->fields[field].size)
-            writer_value(trace->writer, entry->fields[field]);
-        else
-            writer_number(trace->writer, value_of(entry, field));
+        writer_json_number(trace->writer, entry_text(entry, field), value_of(entry, field));
     }
     writer_end_row(trace->writer);
 }
 
 static void write_means(Trace *trace)
 {
+    const Slice first = buffer_slice(&trace->first_timestamp);
     begin_row(trace);
     for (size_t i = 0; i < trace->column_count; i++) {
         if (i == 0 && is_timestamp(trace->columns[0]))
-            writer_value(trace->writer, buffer_slice(&trace->first_timestamp));
+            writer_json_number(trace->writer, first, number_value(first));
         else
             writer_number(trace->writer, trace->sums[i] / (double)trace->counts[i]);
     }
@@ -105,7 +105,7 @@ static void gather(Trace *trace, const Entry *entry)
     if (trace->gathered++ == 0) {
         memset(trace->sums, 0, trace->column_count * sizeof *trace->sums);
         memset(trace->counts, 0, trace->column_count * sizeof *trace->counts);
-        buffer_set(&trace->first_timestamp, entry->fields[trace->columns[0]]);
+        buffer_set(&trace->first_timestamp, entry_text(entry, trace->columns[0]));
     }
     for (size_t i = is_timestamp(trace->columns[0]); i < trace->column_count; i++) {
         const double value = value_of(entry, trace->columns[i]);
