@@ -35,7 +35,7 @@ SHELL_SOURCES := $(wildcard .ci/* tools/*.sh tests/*.bats tests/*.bash tests/dem
 	tests/bench/*.bash tests/fuzz/run completions/generate completions/bash/*)
 
 .PHONY: all deps deps-lint deps-bench demo test test-programs sanitize lint format bench \
-	completions install uninstall clean
+	fuzzers fuzz fuzz-briefly portable completions install uninstall dist deb clean
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -95,6 +95,35 @@ sanitize:
 	SANITIZED=1 $(MAKE) -j$(JOBS) BUILD=$(BUILD)/sanitize HARDENING=-fPIE \
 		CFLAGS='-O1 -g $(SANITIZERS)' test
 
+# Each fuzzer is a file in tests/fuzz, with the tool that it is named after if there is one.
+# The product's own calls to allocate, free and exit go to the sandbox instead.
+FUZZERS := $(filter-out sandbox,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
+FUZZ_SECONDS ?= 300
+fuzzers:
+	$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/fuzz CC=clang HARDENING=-fPIE SANDBOXED=1 \
+		CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
+
+ifdef SANDBOXED
+$(BUILD)/obj/%.o: CPPFLAGS += -Dmain=tool_main -Dexit=sandbox_exit -D_exit=sandbox_exit \
+	-Dcalloc=sandbox_calloc -Drealloc=sandbox_realloc -Dfree=sandbox_free
+$(BUILD)/obj/tests/fuzz/sandbox.o: CPPFLAGS =
+endif
+
+$(FUZZERS:%=$(BUILD)/fuzzers/%): $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/sandbox.o \
+		$$(call objects_of,tests/fuzz/$$*.c $$(call sources_of,$$(firstword $$(subst -, ,$$*)))) \
+		$(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+fuzz: all fuzzers
+	tests/fuzz/run $(BUILD) -max_total_time=$(FUZZ_SECONDS) $(FUZZERS)
+
+fuzz-briefly: all fuzzers
+	tests/fuzz/run $(BUILD) -runs=3000 $(FUZZERS)
+
+portable:
+	$(MAKE) -j$(JOBS) BUILD=$(BUILD)/portable CC=clang CPPFLAGS=-U__SSE2__ test
+
 lint:
 	@clang-format --dry-run --Werror $(C_SOURCES) $(C_HEADERS)
 	shellcheck --external-sources $(SHELL_SOURCES)
@@ -120,6 +149,7 @@ completions: all
 DATA = $(DESTDIR)$(PREFIX)/share
 install: all
 	install -D -t $(DESTDIR)$(PREFIX)/bin $(addprefix $(BUILD)/bin/,$(PROGRAMS))
+	install -D -m 644 -t $(DATA)/doc/benchpipe README.md
 	install -D -m 644 -t $(DATA)/man/man1 man/*.1
 	install -D -m 644 -t $(DATA)/man/man7 man/*.7
 	install -D -m 644 -t $(DATA)/bash-completion/completions completions/bash/*
@@ -134,6 +164,15 @@ uninstall:
 		$(DATA)/fish/vendor_completions.d/$(name).fish)
 	rm -f $(addprefix $(DATA)/man/man7/,$(notdir $(wildcard man/*.7)))
 	rm -rf $(DATA)/doc/benchpipe
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=benchpipe-$(VERSION)/ -o $(BUILD)/benchpipe-$(VERSION).tar.gz HEAD
+
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(BUILD)/deb/root PREFIX=/usr
+	.ci/make-deb $(BUILD)/deb $(VERSION) $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

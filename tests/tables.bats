@@ -50,6 +50,7 @@ reads() {
     refuses 'tavg t.tsv' "t.tsv:2: '1,5' in column 'v' .*--decimal-comma"
     gives 'tavg --decimal-comma t.tsv' 'k\tv' 'a\t1.875'
     gives "printf '1,5\n2,5\n' | tavg --decimal-comma --no-header" 2
+    refuses "printf 'k;v\na;1.234\na;1,5\n' | tavg" "stdin:3: '1,5' .*ambiguous"
     refuses "printf 'k;v\na;1,5\na;1.234\n' | tavg" "stdin:3: '1.234' .*ambiguous"
 }
 

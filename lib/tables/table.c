@@ -228,22 +228,28 @@ static bool looks_grouped(Slice number)
 bool table_parse_unusual(Table *table, Slice cell, double *value)
 {
     cell = slice_trim(cell);
-    if (number_parse(cell, value))
-        return !table->has_comma || !looks_grouped(cell);
-    if (table->allows_comma && number_parse_comma(cell, value))
-        return table->has_comma = true;
-    *value = NAN;
-    return number_is_missing(cell);
+    if (number_parse(cell, value)) {
+        if (!table->allows_comma || !looks_grouped(cell))
+            return true;
+        table->has_grouping = true;
+    } else if (table->allows_comma && number_parse_comma(cell, value)) {
+        table->has_comma = true;
+    } else {
+        return number_is_missing(cell);
+    }
+    return !(table->has_comma && table->has_grouping);
 }
 
 void table_refuse(const Table *table, Slice column_name, Slice cell)
 {
     double unused = 0;
     const char *cause = "is not a number";
-    if (number_parse_comma(slice_trim(cell), &unused))
+    const bool has_comma = number_parse_comma(slice_trim(cell), &unused);
+    if (has_comma && !table->allows_comma)
         cause = "is not a number; if that is a decimal comma, give --decimal-comma";
-    else if (number_parse(slice_trim(cell), &unused))
-        cause = "is ambiguous among decimal commas; save it without a thousands separator";
+    else if (has_comma || number_parse(slice_trim(cell), &unused))
+        cause = "is ambiguous, as there are both decimal commas and numbers like 1.234; "
+                "save the table without thousands separators";
     die_at(table->place, "%s in column %s %s", quoted(cell), quoted(column_name), cause);
 }
 

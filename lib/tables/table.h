@@ -18,7 +18,7 @@ typedef struct {
     Dialect dialect;
     Split row;
     bool row_is_waiting; /* the first row was split for its width and has yet to be returned */
-    bool allows_comma, has_comma;
+    bool allows_comma, has_comma, has_grouping;
     char last_name_start;
     Slice *batch;
     const char **batch_starts;
@@ -52,7 +52,7 @@ static inline bool table_next(Table *table)
 bool table_parse_unusual(Table *table, Slice cell, double *value);
 static inline bool table_parse(Table *table, Slice cell, double *value)
 {
-    return (!table->has_comma && number_parse(cell, value)) ||
+    return (!table->allows_comma && number_parse(cell, value)) ||
            table_parse_unusual(table, cell, value);
 }
 

@@ -10,7 +10,7 @@
 #define CHECK(condition, ...)                                                                      \
     ((condition) ? (void)0                                                                         \
                  : (fprintf(stderr, "%s:%d: %s: ", __FILE__, __LINE__, #condition),                \
-                    fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(1)))
+                    fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), abort()))
 
 /* SplitMix64, from the same seed in every run. */
 static inline uint64_t random_bits(void)

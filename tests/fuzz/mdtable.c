@@ -1,0 +1,12 @@
+/* Display width, escapes and pivots. */
+#include "sandbox.h"
+
+void fuzz(Slice input)
+{
+    static const char *const command_lines[] = {
+        "mdtable --human --max-width 9",
+        "mdtable --pivot 2 --best min --sort 1",
+        "mdtable --split 1 --drop-empty --format html --best max",
+    };
+    run_tool(command_lines, COUNT_OF(command_lines), input);
+}

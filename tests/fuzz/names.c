@@ -1,0 +1,20 @@
+/* Demangling and shortening. Brackets pair up afterwards, unless they may be an operator's. */
+#include "../unit/check.h"
+#include "bytes/scan.h"
+#include "sandbox.h"
+#include "values/symbol.h"
+
+static bool pairs_up(const Buffer *name, const char *pair)
+{
+    return count_byte(name->data, name->size, pair[0]) == count_byte(name->data, name->size, pair[1]);
+}
+
+void fuzz(Slice input)
+{
+    Buffer name = {0}, shortened = {0};
+    symbol_demangle(input, &name);
+    for (size_t depth = 0; depth < 4; depth++) {
+        symbol_shorten(buffer_slice(&name), depth, &shortened);
+        CHECK(pairs_up(&shortened, "()"), "%s", buffer_string(&shortened));
+    }
+}

@@ -1,0 +1,22 @@
+/* Reading and printing numbers, against strtod and snprintf; and dates and units, for crashes. */
+#include "../unit/number_oracle.h"
+#include "sandbox.h"
+#include "values/date.h"
+#include "values/unit.h"
+
+void fuzz(Slice input)
+{
+    Buffer text = {0};
+    buffer_set(&text, input);
+    check_reading(buffer_string(&text));
+
+    double value = number_value(input);
+    if (isnan(value) && input.size >= sizeof value)
+        memcpy(&value, input.data, sizeof value);
+    for (int digits = 1; isfinite(value) && digits <= MAX_DIGITS; digits++)
+        check_spelling(value, digits);
+
+    Date date;
+    date_parse(input, &date);
+    CHECK(meaning_of(input).stem.size <= input.size, "%s", text.data);
+}

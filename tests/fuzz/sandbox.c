@@ -1,0 +1,91 @@
+#include "sandbox.h"
+
+#include <fcntl.h>
+#include <search.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/message.h"
+
+enum { MOST_WORDS = 32, LINE_BYTES = 256, MOST_DESCRIPTORS = 8 };
+
+static jmp_buf escape;
+static void *allocations; /* a search tree of all that the product has yet to free */
+
+static int compare_addresses(const void *a, const void *b)
+{
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+static void *tracked(void *memory)
+{
+    tsearch(memory, &allocations, compare_addresses);
+    return memory;
+}
+
+void *sandbox_calloc(size_t count, size_t size)
+{
+    return tracked(calloc(count, size));
+}
+
+void *sandbox_realloc(void *memory, size_t size)
+{
+    tdelete(memory, &allocations, compare_addresses);
+    return tracked(realloc(memory, size));
+}
+
+void sandbox_free(void *memory)
+{
+    tdelete(memory, &allocations, compare_addresses);
+    free(memory);
+}
+
+void sandbox_exit(int status)
+{
+    if (status < STATUS_OK || status > STATUS_TROUBLE)
+        abort();
+    longjmp(escape, 1);
+}
+
+static void redirect(Slice input)
+{
+    static FILE *scratch;
+    if (!scratch && !(scratch = tmpfile()))
+        abort();
+    const int sink = open("/dev/null", O_WRONLY), file = fileno(scratch);
+    if (pwrite(file, input.data, input.size, 0) != (ssize_t)input.size ||
+        ftruncate(file, (off_t)input.size) != 0 || lseek(file, 0, SEEK_SET) != 0 ||
+        dup2(file, STDIN_FILENO) < 0 || dup2(sink, STDOUT_FILENO) < 0)
+        abort();
+    close(sink);
+}
+
+void run_tool(const char *const *command_lines, size_t count, Slice input)
+{
+    char line[LINE_BYTES], *words[MOST_WORDS] = {0};
+    int word_count = 0;
+    snprintf(line, sizeof line, "%s", command_lines[input.size % count]);
+    for (char *word = strtok(line, " "); word; word = strtok(NULL, " "))
+        words[word_count++] = word;
+    redirect(input);
+    tool_main(word_count, words);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static int first_free_descriptor;
+    if (!first_free_descriptor) {
+        redirect(SLICE(""));
+        close(first_free_descriptor = dup(STDIN_FILENO));
+    }
+    if (!setjmp(escape))
+        fuzz((Slice){(const char *)data, size});
+
+    while (allocations)
+        sandbox_free(*(void **)allocations);
+    for (int i = 0; i < MOST_DESCRIPTORS; i++)
+        close(first_free_descriptor + i);
+    return 0;
+}

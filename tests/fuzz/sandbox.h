@@ -1,0 +1,26 @@
+/*
+ * Lets code that exits, and leaves memory and files for the system to take back, run again and
+ * again in one process. The Makefile renames the product's calls to the functions declared last.
+ */
+#pragma once
+
+#include <stdnoreturn.h>
+
+#include "base/slice.h"
+
+/* Each fuzzer defines this. It may end by returning or by exiting. */
+void fuzz(Slice input);
+
+/*
+ * Calls the tool's main with one of the command lines, each of words separated by spaces, and the
+ * input as standard input. The input's size picks the line, so that fixtures can be seeds as is.
+ */
+void run_tool(const char *const *command_lines, size_t count, Slice input);
+
+int tool_main(int argc, char **argv) __attribute__((weak));
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+noreturn void sandbox_exit(int status);
+void *sandbox_calloc(size_t count, size_t size);
+void *sandbox_realloc(void *memory, size_t size);
+void sandbox_free(void *memory);
