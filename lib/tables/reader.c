@@ -213,7 +213,8 @@ size_t reader_take_plain_rows(Reader *reader, size_t most, const ColumnList *key
                               const ColumnList *columns, double *values)
 {
     Table *table = reader->table;
-    if (reader->test_count || reader->is_rearranged || reader->row_is_waiting || table->allows_comma)
+    if (reader->test_count || reader->is_rearranged || reader->row_is_waiting ||
+        table->allows_comma)
         return 0;
     const size_t width = table->names.count;
     const Slice *const first = table->cells + width;

@@ -6,7 +6,8 @@
 
 static bool pairs_up(const Buffer *name, const char *pair)
 {
-    return count_byte(name->data, name->size, pair[0]) == count_byte(name->data, name->size, pair[1]);
+    return count_byte(name->data, name->size, pair[0]) ==
+           count_byte(name->data, name->size, pair[1]);
 }
 
 void fuzz(Slice input)

@@ -23,7 +23,8 @@ void fuzz(Slice input)
     Graph graph = graph_make();
     const Scope scope = {find_counter, find_constant, NULL, SLICE(""), SLICE("SQ_WAVES")};
     const Compiled compiled = expression_compile(&graph, &scope, input);
-    CHECK(compiled.node < graph.count && (!compiled.fault[0] || compiled.node == NODE_ABSENT), "%s", compiled.fault);
+    CHECK(compiled.node < graph.count && (!compiled.fault[0] || compiled.node == NODE_ABSENT), "%s",
+          compiled.fault);
     for (size_t node = 1; node < graph.count; node++)
         for (size_t i = 0; i < MOST_OPERANDS; i++)
             CHECK(graph.nodes[node].recipe.operands[i] < node, "an operand follows node %zu", node);

@@ -15,8 +15,11 @@ static inline bool fits_grammar(const char *text, bool of_json)
     static regex_t grammars[2];
     static bool compiled;
     if (!compiled) {
-        regcomp(&grammars[false], "^[-+]?(([0-9]+\\.?[0-9]*|\\.[0-9]+)(e[-+]?[0-9]+)?|inf(inity)?)$", REG_EXTENDED | REG_NOSUB | REG_ICASE);
-        regcomp(&grammars[true], "^-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?$", REG_EXTENDED | REG_NOSUB);
+        regcomp(&grammars[false],
+                "^[-+]?(([0-9]+\\.?[0-9]*|\\.[0-9]+)(e[-+]?[0-9]+)?|inf(inity)?)$",
+                REG_EXTENDED | REG_NOSUB | REG_ICASE);
+        regcomp(&grammars[true], "^-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?$",
+                REG_EXTENDED | REG_NOSUB);
         compiled = true;
     }
     return regexec(&grammars[of_json], text, 0, NULL, 0) == 0;
@@ -85,4 +88,3 @@ static inline void check_spelling(double value, int digits)
     CHECK(slice_is(spell_python(ours, value, (size_t)digits), wanted), "%a: %s", value, wanted);
     CHECK(number_value(spell_exactly(ours, value)) == value, "%a", value);
 }
-

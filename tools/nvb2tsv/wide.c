@@ -100,8 +100,7 @@ static bool stands_for_summary(const Datum *datum)
 static bool is_numeric(Slice value)
 {
     double unused = 0;
-    return number_json_size(value) == value.size || number_parse(value, &unused) ||
-           number_is_missing(value);
+    return number_is_json(value) || number_parse(value, &unused) || number_is_missing(value);
 }
 
 static void fill_standard(Wide *wide, const State *state, const Json *json)
