@@ -210,14 +210,11 @@ axes_result() {
 @test "the layout of the JSON does not matter" {
     agrees 'jq -S . new.json | nvb2tsv --skipped' "nvb2tsv --skipped new.json | sed 's/NVIDIA A100//'"
     agrees 'jq -c "del(.meta)" new.json | nvb2tsv --long' 'nvb2tsv --long new.json'
-    agrees "jq '.benchmarks[] |= ((.axes, .states) |=
-        walk(if type == \"object\" then to_entries | reverse | from_entries else . end))' new.json |
-        nvb2tsv" 'nvb2tsv new.json'
+    agrees "jq '.benchmarks |= walk(if type == \"object\" then to_entries | reverse | from_entries
+        else . end)' new.json | nvb2tsv" 'nvb2tsv new.json'
+    agrees "jq '.benchmarks[] |= {name, states, axes}' new.json | nvb2tsv" 'nvb2tsv new.json'
     axes_result
     replays r.json nvb2tsv
-    refuses "jq '.benchmarks[] |= {states, name}' new.json | nvb2tsv" 'needs its name before its states'
-    refuses "jq '.benchmarks[] |= {name, states, axes}' new.json | nvb2tsv >/dev/null" \
-        'needs its axes before its states'
 }
 
 @test "the layouts of 2021 are called unversioned" {

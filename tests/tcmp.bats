@@ -232,8 +232,12 @@ p_values_agree() {
     table b 'p gpu t_s' '1 x 1' '1 y 9' '1 z 1'
     refuses 'tcmp b a' "a: no column for the key 'gpu'"
     exits 0 'tcmp a b'
-    said "b:3: 'gpu' varies but is not a key of the base"
+    said "b:3: 'gpu' varies but is not a key"
     judges 0 '-g p a b' same
+    table h 't_s model build' '1 x one' '9 y one' '9 x two' '1 y two'
+    exits 0 'tcmp --by build h'
+    said "h:3: 'model' varies but is not a key"
+    judges 0 '--by build -g model h' worse better
 }
 
 @test "bad cells and bad command lines are trouble" {

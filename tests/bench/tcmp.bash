@@ -13,5 +13,5 @@ job 'tcmp, two tables of 5M samples, 100 keys' 'tcmp base.tsv new.tsv'
 memory 32 'measured tcmp base.tsv new.tsv' 'measured tcmp <(tenfold base.tsv) <(tenfold new.tsv)'
 
 job 'tcmp --by, the same as one history' 'tcmp --by date --last 1 base.tsv new.tsv'
-memory 32 'measured tcmp --by date --last 1 base.tsv new.tsv' \
-    'measured tcmp --by date --last 1 <(tenfold base.tsv) <(tenfold new.tsv)'
+memory 32 'measured tcmp --by date --last 1 <(head -n 500001 base.tsv) <(head -n 500001 new.tsv)' \
+    'measured tcmp --by date --last 1 base.tsv new.tsv'

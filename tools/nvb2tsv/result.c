@@ -7,13 +7,13 @@
 #include "base/bounds.h"
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "recording.h"
 #include "schema.h"
 #include "values/number.h"
 
-/*
- * Members may come in any order, so each object's plain values wait in `texts` until it ends. The
- * exception is a benchmark, whose states cannot wait for its name or its axes.
- */
+enum { STATE_DEPTH = 4 };
+
+/* Members may come in any order, so each object's plain values wait in `texts` until it ends. */
 typedef struct {
     const ResultHandler *handler;
     Part open[MAX_JSON_DEPTH + 1]; /* the container of a value, by the value's depth */
@@ -23,7 +23,9 @@ typedef struct {
     SliceList device_names;
     Arena file_arena;
 
-    bool has_name, has_states, is_cpu_only, has_used_axes;
+    bool has_name, has_states, has_axes, is_cpu_only;
+    bool is_recording;  /* the open list of states has come before the name or the axes */
+    Spool early_states; /* its events, until the benchmark ends */
     Axes axes;
     SliceList choices; /* of the open axis: value and input by turns */
 
@@ -91,7 +93,6 @@ static void end_coordinate(Result *result)
     *coordinate = (Coordinate){.name = keep(result, PART_COORDINATE_NAME),
                                .value = keep(result, PART_COORDINATE_VALUE)};
     axes_describe(&result->axes, coordinate);
-    result->has_used_axes = true;
 }
 
 static void end_datum(Result *result)
@@ -150,8 +151,6 @@ static void end_summary(Result *result, const Json *json)
 static void end_state(Result *result, const Json *json)
 {
     State *state = &result->state;
-    if (!result->has_name)
-        die_at(json_place(json), "a benchmark needs its name before its states; try jq -S");
     if (state->times.has_count && state->frequencies.has_count &&
         state->times.count != state->frequencies.count)
         die_at(json_place(json),
@@ -181,7 +180,7 @@ static void end_benchmark(Result *result, const Json *json)
     if (!result->has_states)
         die_at(json_place(json), NOT_A_RESULT ": benchmark %s has no 'states'", quoted(name));
     result->handler->on_benchmark(result->handler->context, name);
-    result->has_name = result->has_states = result->is_cpu_only = result->has_used_axes = false;
+    result->has_name = result->has_states = result->is_cpu_only = result->has_axes = false;
     axes_reset(&result->axes);
 }
 
@@ -221,7 +220,7 @@ static void end_part(Result *result, Part part, const Json *json)
     }
 }
 
-static void begin_part(Result *result, Part part, const JsonEvent *event, const Json *json)
+static void begin_part(Result *result, Part part, const JsonEvent *event)
 {
     if (event->type == JSON_OBJECT || event->type == JSON_ARRAY)
         result->open[event->depth + 1] = part;
@@ -234,24 +233,52 @@ static void begin_part(Result *result, Part part, const JsonEvent *event, const 
         result->has_name = true;
     else if (part == PART_BENCHMARK_DEVICES)
         result->is_cpu_only = event->type == JSON_NULL;
+    else if (part == PART_AXES)
+        result->has_axes = true;
     else if (part == PART_STATES)
         result->has_states = true;
-    else if (part == PART_AXIS && result->has_used_axes)
-        die_at(json_place(json), "a benchmark needs its axes before its states; try jq -S");
+    result->is_recording = part == PART_STATES && !(result->has_name && result->has_axes);
+}
+
+static bool is_end(const JsonEvent *event)
+{
+    return event->type == JSON_OBJECT_END || event->type == JSON_ARRAY_END;
+}
+
+static void take_event(Result *result, const JsonEvent *event, const Json *json)
+{
+    if (is_end(event))
+        end_part(result, result->open[event->depth + 1], json);
+    else
+        begin_part(result, schema_part(result->open[event->depth], event, json), event);
+}
+
+static void take_early_states(Result *result, const Json *json)
+{
+    result->open[STATE_DEPTH] = PART_STATES;
+    for (uint64_t position = 0; position < spool_end(&result->early_states);) {
+        JsonEvent event;
+        position = recording_read(&result->early_states, position, &event);
+        take_event(result, &event, json);
+    }
+    spool_release(&result->early_states);
+    result->early_states = (Spool){0};
 }
 
 static void on_event(void *context, Json *json, const JsonEvent *event)
 {
     Result *result = context;
-    const bool is_end = event->type == JSON_OBJECT_END || event->type == JSON_ARRAY_END;
-    if (is_end)
-        end_part(result, result->open[event->depth + 1], json);
-    else
-        begin_part(result, schema_part(result->open[event->depth], event, json), event, json);
+    if (result->is_recording && event->depth >= STATE_DEPTH) {
+        recording_add(&result->early_states, event);
+        return;
+    }
+    if (is_end(event) && result->open[event->depth + 1] == PART_BENCHMARK)
+        take_early_states(result, json);
+    take_event(result, event, json);
 
     if (!result->handler->on_description || event->depth == 0)
         return;
-    if (event->depth == 1 && !is_end)
+    if (event->depth == 1 && !is_end(event))
         result->is_describing = slice_is(event->key, "meta") || slice_is(event->key, "devices");
     if (result->is_describing)
         result->handler->on_description(result->handler->context, event);
@@ -264,6 +291,7 @@ static void release(Result *result)
     keyset_release(&result->device_ids);
     list_release(&result->device_names);
     arena_release(&result->file_arena);
+    spool_release(&result->early_states);
     axes_release(&result->axes);
     list_release(&result->choices);
     free(result->state.coordinates);

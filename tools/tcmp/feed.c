@@ -20,7 +20,7 @@ struct Feed {
     Slice *key;
     Observation *observation;
 
-    ColumnList extra_keys; /* this table's own, which the plan lacks */
+    ColumnList extra_keys; /* columns that look like keys, but are not the plan's */
     const Slice *first_row;
     Arena arena;
 };
@@ -85,17 +85,24 @@ static void find_measures(Feed *feed, const KeySet *names)
     columns_release(&found);
 }
 
+/* They are the table's own keys and, if the plan has none at all, any other text. */
 static void find_extra_keys(Feed *feed)
 {
-    const Reader *reader = feed->reader;
-    const ColumnList *keys = &reader->layout.keys;
-    for (size_t i = 0; i < keys->count; i++)
-        if (!plan_is_label(reader->names.items[keys->items[i]]))
-            columns_add(&feed->extra_keys, keys->items[i]);
+    const Layout *layout = &feed->reader->layout;
+    const char *by_name = feed->plan->settings->by;
+    const size_t by = by_name ? column_find(layout->names, slice_of(by_name)) : NOT_FOUND;
+    for (size_t i = 0, next_key = 0; i < layout->names->count; i++) {
+        const bool is_key = next_key < layout->keys.count && layout->keys.items[next_key] == i;
+        const bool is_text = layout->is_text[i] && layout->meanings[i].role == ROLE_PLAIN;
+        next_key += is_key;
+        if ((is_key || (is_text && feed->keys.count == 0)) && i != by &&
+            !plan_is_label(layout->names->items[i]))
+            columns_add(&feed->extra_keys, i);
+    }
     columns_remove(&feed->extra_keys, &feed->keys);
 }
 
-Feed *feed_open(Plan *plan, Reader *reader, bool is_base)
+Feed *feed_open(Plan *plan, Reader *reader)
 {
     Feed *feed = allocate(1, sizeof *feed);
     *feed = (Feed){.plan = plan, .reader = reader, .noise_fractions = noise_fractions(reader)};
@@ -107,7 +114,7 @@ Feed *feed_open(Plan *plan, Reader *reader, bool is_base)
     for (size_t i = 0; i < reader->names.count; i++)
         keyset_add(&names, &reader->names.items[i]);
     find_keys(feed, &names);
-    if (!is_base && !plan->settings->keys_given)
+    if (!plan->settings->keys_given)
         find_extra_keys(feed);
     find_measures(feed, &names);
     keyset_release(&names);
@@ -123,7 +130,7 @@ void feed_close(Feed *feed)
     free(feed);
 }
 
-/* Rows that differ only in a key that BASE lacks become samples, which could hide a regression. */
+/* Rows that differ only in an extra key become samples, which could hide a regression. */
 static void watch_extra_keys(Feed *feed)
 {
     const Reader *reader = feed->reader;
@@ -134,7 +141,7 @@ static void watch_extra_keys(Feed *feed)
         if (slice_equal(reader->cells[column], feed->first_row[column]))
             continue;
         warning_at(reader->table->place,
-                   "%s varies but is not a key of the base; choose with --where, or give -g",
+                   "%s varies but is not a key, so unlike rows are pooled; give -g",
                    quoted(reader->names.items[column]));
         feed->extra_keys.count = 0;
     }

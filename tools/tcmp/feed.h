@@ -26,7 +26,7 @@ typedef struct Feed Feed;
  * Finds the plan's columns in a table, by name. Borrows both, and adds to the plan's keys and
  * units. Free with feed_close().
  */
-Feed *feed_open(Plan *plan, Reader *reader, bool is_base);
+Feed *feed_open(Plan *plan, Reader *reader);
 void feed_close(Feed *feed);
 
 /* The next row, valid until the one after, or NULL at the end. */

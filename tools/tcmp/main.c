@@ -71,7 +71,7 @@ static void compare_history(Report *report, Plan *plan, Reader *reader, size_t b
 {
     static const char *const names[SIDE_COUNT] = {"the history", "its last entry"};
     Pairs pairs = pairs_make(plan);
-    Feed *feed = feed_open(plan, reader, true);
+    Feed *feed = feed_open(plan, reader);
     history_read(&pairs, feed, reader, by, plan->settings->last);
     feed_close(feed);
     reader_close(reader);
@@ -84,7 +84,7 @@ static void compare_history(Report *report, Plan *plan, Reader *reader, size_t b
 /* Closes the reader. `copy`, unless NULL, gains the rows too. */
 static void read_side(Pairs *pairs, Side side, Plan *plan, Reader *reader, Spool *copy)
 {
-    Feed *feed = feed_open(plan, reader, side == BASE);
+    Feed *feed = feed_open(plan, reader);
     for (const Observation *observation = NULL; (observation = feed_next(feed));) {
         pairs_add(pairs, side, observation);
         if (copy)
