@@ -105,7 +105,7 @@ fuzzers:
 
 ifdef SANDBOXED
 $(BUILD)/obj/%.o: CPPFLAGS += -Dmain=tool_main -Dexit=sandbox_exit -D_exit=sandbox_exit \
-	-Dcalloc=sandbox_calloc -Drealloc=sandbox_realloc -Dfree=sandbox_free
+	-Dcalloc=sandbox_calloc -Drealloc=sandbox_realloc -Dfree=sandbox_free -Wno-missing-prototypes
 $(BUILD)/obj/tests/fuzz/sandbox.o: CPPFLAGS =
 endif
 
