@@ -141,8 +141,9 @@ static inline void begin_cell(Writer *writer)
 
 void writer_header(Writer *writer)
 {
-    if (writer->options.no_header || writer->options.format == FORMAT_JSONL)
+    if (writer->has_header || writer->options.no_header || writer->options.format == FORMAT_JSONL)
         return;
+    writer->has_header = true;
     if (writer->options.comment_header)
         output_byte('#');
     for (size_t i = 0; i < writer->names.count; i++) {

@@ -43,6 +43,7 @@ typedef struct {
     size_t column; /* of the next cell */
     const Slice *leading;
     size_t leading_count;
+    bool has_header;
 } Writer;
 
 Writer writer_make(const WriterOptions *options);
@@ -52,7 +53,7 @@ void writer_release(Writer *writer);
 void writer_add_column(Writer *writer, Slice name);
 void writer_add_columns(Writer *writer, const char *names);
 
-/* Writes the header row, where the format and the options have one. */
+/* Writes the header row, where the format and the options have one. Later calls do nothing. */
 void writer_header(Writer *writer);
 
 /* Makes each row start with these cells, which are borrowed until the next call. */
