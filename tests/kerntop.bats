@@ -165,6 +165,8 @@ shows() {
     refuses 'kerntop p.csv' "p.csv:4: 'soon' in column 'BeginNs' is not a number"
     write p.csv KernelName,BeginNs,EndNs k,9,2
     refuses 'kerntop p.csv' 'p.csv:2: the dispatch ends 7 ns before it starts'
+    write p.csv KernelName,BeginNs,EndNs k,1,2 ,1,2
+    refuses 'kerntop p.csv' 'p.csv:3: the row names no kernel'
     write p.csv KernelName,BeginNs,EndNs k,9,
     refuses 'kerntop p.csv' 'p.csv:2: the dispatch lacks a finite time'
     write p.csv Index,KernelName,BeginNs,EndNs 1.5,k,1,2

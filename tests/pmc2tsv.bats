@@ -128,6 +128,7 @@ warns() {
 
 @test "panels and workloads of both generations work together" {
     workload
+    is 'AVG(end_timestamp - START_TIMESTAMP + x) + $CU_per_GPU' 3105
     is 'AVG(EndNs - BeginNs) + $numCU + $sclk + MAX(Index)' 5109
     write w/sysinfo.csv gpu_soc,numCU,mclk,cur_mclk gfx90a,104,1600,800
     write w/pmc_perf.csv Index,KernelName,gpu-id,grd,GRBM_GUI_ACTIVE,BeginNs,EndNs 0,k,0,64,9,10,30

@@ -46,7 +46,6 @@ typedef struct {
     Labels labels;
     DispatchFilter filter;
     Stats stats;
-    bool has_header;
 
     /* Of the operands that make up the current ranking. */
     Kernels kernels;
@@ -109,14 +108,6 @@ static void add_columns(Job *job)
     }
 }
 
-/* The header waits for the first result, so that trouble with the input prints nothing. */
-static void start_output(Job *job)
-{
-    if (!job->has_header)
-        writer_header(&job->writer);
-    job->has_header = true;
-}
-
 static void write_time(Job *job, double nanoseconds)
 {
     writer_number(&job->writer, nanoseconds / time_units[job->settings->unit].nanoseconds);
@@ -125,7 +116,7 @@ static void write_time(Job *job, double nanoseconds)
 static void write_dispatch(Job *job, const Dispatches *dispatches, size_t kernel, double duration)
 {
     const int64_t id = dispatch_id(dispatches);
-    start_output(job);
+    writer_header(&job->writer);
     writer_text(&job->writer, kernels_name(&job->kernels, kernel));
     write_time(job, duration);
     writer_integer(&job->writer, id);
@@ -207,7 +198,7 @@ static void report(Job *job, Operands operands, const size_t *next, size_t first
         read_operand(job, operands.paths[i]);
     filter_check(&job->filter, next[first] == NOT_FOUND ? input_name(operands.paths[first]) : NULL);
 
-    start_output(job);
+    writer_header(&job->writer);
     if (!job->settings->dispatches)
         write_ranking(job);
     summary_release(&job->summary);

@@ -175,6 +175,8 @@ bool dispatches_next(Dispatches *dispatches)
     while (table_next(dispatches->table)) {
         if (is_copy(dispatches) || (has(dispatches, FIELD_COUNTER) && !is_first_row(dispatches)))
             continue;
+        if (dispatch_cell(dispatches, FIELD_KERNEL).size == 0)
+            die_at(dispatches->table->place, "the row names no kernel");
         dispatches->count++;
         return true;
     }
@@ -195,11 +197,11 @@ Slice dispatch_gpu(const Dispatches *dispatches)
         return slice_skip(cell, strlen("Agent "));
     if (!slice_ends_with(cell, ")"))
         return cell;
-    size_t start = cell.size - 1;
-    while (start && is_digit(cell.data[start - 1]))
-        start--;
-    const Slice number = {cell.data + start, cell.size - 1 - start};
-    return number.size && start && cell.data[start - 1] == '(' ? number : cell;
+    Slice number = slice_head(cell, cell.size - 1);
+    for (size_t opening; (opening = slice_find(number, '(')) != NOT_FOUND;)
+        number = slice_skip(number, opening + 1);
+    int64_t unused = 0;
+    return number_parse_integer(number, &unused) ? number : cell;
 }
 
 /* `123.0` is still an integer, and as a double it might not be the same one. */

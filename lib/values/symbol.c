@@ -107,7 +107,8 @@ static size_t close_innermost(Shortener *shortener)
 /* Also closes what was left open inside it. A bracket that closes nothing is dropped. */
 static void close_bracket(Shortener *shortener, size_t kind)
 {
-    while (shortener->open_of_kind[kind] && close_innermost(shortener) != kind)
+    while (shortener->open_count && shortener->open_of_kind[kind] &&
+           close_innermost(shortener) != kind)
         continue;
 }
 

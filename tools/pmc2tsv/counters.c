@@ -1,5 +1,6 @@
 #include "counters.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@
 typedef struct {
     const char *path;
     Table *table;      /* NULL if there is no such file */
-    KeySet names;      /* today's */
+    KeySet names;      /* as written, and as loose_name() gives them */
     uint32_t *columns; /* for each of those */
 } File;
 
@@ -29,17 +30,35 @@ struct Counters {
     bool *kernel_is_chosen; /* NULL if all are */
     size_t ranked_count;
     bool has_started, has_chosen;
+    Buffer scratch;
     Arena arena;
 };
+
+/* Today's name in lower case, valid until the next call. */
+static Slice loose_name(Counters *counters, Slice name)
+{
+    Buffer *lower = &counters->scratch;
+    buffer_set(lower, current_column_name(name));
+    for (size_t i = 0; i < lower->size; i++)
+        lower->data[i] = (char)tolower((unsigned char)lower->data[i]);
+    return buffer_slice(lower);
+}
+
+static void add_name(File *file, Slice name, size_t column)
+{
+    const size_t known = file->names.count;
+    if (keyset_add(&file->names, &name) == known)
+        file->columns[known] = (uint32_t)column;
+}
 
 static void index_columns(Counters *counters, File *file)
 {
     const SliceList *names = &file->table->names;
-    file->columns = arena_allocate(&counters->arena, names->count, sizeof *file->columns);
-    for (size_t i = names->count; i--;) {
-        const Slice name = current_column_name(names->items[i]);
-        file->columns[keyset_add(&file->names, &name)] = (uint32_t)i;
-    }
+    file->columns = arena_allocate(&counters->arena, 2 * names->count, sizeof *file->columns);
+    for (size_t i = 0; i < names->count; i++)
+        add_name(file, names->items[i], i);
+    for (size_t i = 0; i < names->count; i++)
+        add_name(file, loose_name(counters, names->items[i]), i);
 }
 
 static Table *open_table(const char *path)
@@ -149,6 +168,7 @@ void counters_close(Counters *counters)
     filter_release(&counters->filter);
     kernels_release(&counters->kernels);
     keyset_release(&counters->file_names);
+    buffer_release(&counters->scratch);
     arena_release(&counters->arena);
     free(counters->files);
     free(counters->kernel_is_chosen);
@@ -159,12 +179,13 @@ bool counters_find(Counters *counters, Slice file, Slice name, Column *column)
 {
     const size_t number = file_number(counters, file);
     const File *holder = &counters->files[number];
-    name = current_column_name(name);
-    const size_t found = keyset_find(&holder->names, &name);
+    const Slice loose = loose_name(counters, name);
+    const size_t exact = keyset_find(&holder->names, &name);
+    const size_t found = exact != NOT_FOUND ? exact : keyset_find(&holder->names, &loose);
     if (found == NOT_FOUND)
         return false;
-    const bool is_timestamp = slice_ends_with(name, "_Timestamp") || slice_is(name, "DispatchNs") ||
-                              slice_is(name, "CompleteNs");
+    const bool is_timestamp = slice_ends_with(loose, "_timestamp") ||
+                              slice_is(loose, "dispatchns") || slice_is(loose, "completens");
     *column = (Column){(uint32_t)number, holder->columns[found], is_timestamp};
     return true;
 }

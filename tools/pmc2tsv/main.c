@@ -38,7 +38,6 @@ typedef struct {
 typedef struct {
     const Settings *settings;
     Writer writer;
-    bool has_header;
 } Job;
 
 static void parse_command_line(Settings *settings, int argc, char **argv)
@@ -70,17 +69,9 @@ static void parse_command_line(Settings *settings, int argc, char **argv)
         die("name a workload directory, which holds sysinfo.csv and pmc_perf.csv");
 }
 
-/* The header waits for the first result, so that trouble with the input prints nothing. */
-static void start_output(Job *job)
-{
-    if (!job->has_header)
-        writer_header(&job->writer);
-    job->has_header = true;
-}
-
 static void write_info(Job *job, const System *system)
 {
-    start_output(job);
+    writer_header(&job->writer);
     for (size_t i = 0; i < system->count; i++) {
         writer_text(&job->writer, system->keys[i]);
         writer_cell(&job->writer, system->values[i]);
@@ -97,7 +88,7 @@ static void write_names(Writer *writer, const Metric *metric)
 
 static void write_metrics(Job *job, const Sheet *sheet)
 {
-    start_output(job);
+    writer_header(&job->writer);
     for (size_t i = 0; i < sheet->count; i++) {
         const Metric *metric = sheet->cells[i].metric;
         if (i > 0 && metric == sheet->cells[i - 1].metric)
@@ -110,7 +101,7 @@ static void write_metrics(Job *job, const Sheet *sheet)
 
 static void write_cells(Job *job, const Sheet *sheet, const double *values)
 {
-    start_output(job);
+    writer_header(&job->writer);
     for (size_t i = 0; i < sheet->count; i++) {
         const Cell *cell = &sheet->cells[i];
         write_names(&job->writer, cell->metric);

@@ -1,6 +1,7 @@
 #include "system.h"
 
 #include "reduce/dispatch.h"
+#include "tables/column.h"
 #include "values/number.h"
 
 typedef struct {
@@ -26,22 +27,10 @@ static const Renaming renamed_keys[] = {
 };
 
 static const Renaming renamed_columns[] = {
-    {"Index", "Dispatch_ID"},
-    {"gpu-id", "GPU_ID"},
-    {"BeginNs", "Start_Timestamp"},
-    {"EndNs", "End_Timestamp"},
-    {"grd", "Grid_Size"},
-    {"GRD", "Grid_Size"},
-    {"wgr", "Workgroup_Size"},
-    {"WGR", "Workgroup_Size"},
-    {"lds", "LDS_Per_Workgroup"},
-    {"LDS", "LDS_Per_Workgroup"},
-    {"scr", "Scratch_Per_Workitem"},
-    {"SCR", "Scratch_Per_Workitem"},
-    {"arch_vgpr", "Arch_VGPR"},
-    {"sgpr", "SGPR"},
-    {"accum_vgpr", "Accum_VGPR"},
-    {"ACCUM_VGPR", "Accum_VGPR"},
+    {"Index", "Dispatch_ID"},       {"gpu-id", "GPU_ID"},
+    {"BeginNs", "Start_Timestamp"}, {"EndNs", "End_Timestamp"},
+    {"grd", "Grid_Size"},           {"wgr", "Workgroup_Size"},
+    {"lds", "LDS_Per_Workgroup"},   {"scr", "Scratch_Per_Workitem"},
 };
 
 /* The old files leave out what was the same for every GPU of their time. */
@@ -52,8 +41,8 @@ static const struct {
 
 static Slice renamed(Slice name, const Renaming *renamings, size_t count)
 {
-    for (size_t i = 0; name.size && i < count; i++)
-        if (name.data[0] == renamings[i].old[0] && slice_is(name, renamings[i].old))
+    for (size_t i = 0; i < count; i++)
+        if (slice_is_folded(name, renamings[i].old))
             return slice_of(renamings[i].current);
     return name;
 }
@@ -91,7 +80,7 @@ static Slice value_of(const System *system, Slice key)
 {
     key = current_key(key);
     for (size_t i = 0; i < system->count; i++)
-        if (slice_equal(current_key(system->keys[i]), key))
+        if (slice_compare_folded(current_key(system->keys[i]), key) == 0)
             return slice_trim(system->values[i]);
     return SLICE("");
 }
@@ -109,7 +98,7 @@ Slice system_architecture(const System *system)
 static bool is_old(const System *system)
 {
     const SliceList keys = {.items = system->keys, .count = system->count};
-    return list_find(&keys, SLICE("gpu_soc")) != NOT_FOUND;
+    return column_named(&keys, SLICE("gpu_soc")) != NOT_FOUND;
 }
 
 bool system_number(const System *system, Slice name, double *value)

@@ -20,5 +20,5 @@ Slice system_architecture(const System *system);
 /* The number under either generation's name for it. False if there is none. */
 bool system_number(const System *system, Slice name, double *value);
 
-/* Today's name for a column of counters; most have only ever had one. */
+/* Today's name for a column of counters, case aside. Most have only ever had one. */
 Slice current_column_name(Slice name);
