@@ -71,8 +71,8 @@ static void tick_decades(Axis *axis, Arena *arena, int stride)
         }
 }
 
-/* Sizes are swept by doubling, and those in bytes read best as KiB and MiB. */
-static void tick_doublings(Axis *axis, Arena *arena, int stride, bool is_bytes)
+/* Sizes are swept by doubling, so they read best as KiB and MiB. */
+static void tick_doublings(Axis *axis, Arena *arena, int stride)
 {
     static const char *const symbols[] = {"B", "KiB", "MiB", "GiB", "TiB"};
     for (int power = (int)ceil(log2(axis->range.low)); exp2(power) <= axis->range.high; power++) {
@@ -82,8 +82,7 @@ static void tick_doublings(Axis *axis, Arena *arena, int stride, bool is_bytes)
             shown /= KIBI;
         if (power % (stride + 1) == 0)
             add_tick(axis, exp2(power),
-                     is_bytes ? arena_printf(arena, "%g %s", shown, symbols[symbol])
-                              : spell_tick(arena, exp2(power)));
+                     arena_printf(arena, "%g %s", shown, symbols[symbol]));
     }
 }
 
@@ -93,7 +92,7 @@ static void tick_logarithms(Axis *axis, Arena *arena, const AxisRequest *request
          stride++) {
         axis->tick_count = 0;
         if (is_size)
-            tick_doublings(axis, arena, stride, request->unit->scale == 1);
+            tick_doublings(axis, arena, stride);
         else
             tick_decades(axis, arena, stride);
     }
@@ -119,14 +118,14 @@ Axis axis_of_numbers(Arena *arena, const AxisRequest *request)
     const Range range = request->range;
     const Unit *unit = request->unit;
     const bool is_size =
-        request->is_log && unit && unit->quantity == QUANTITY_BYTES && range.high >= 4 * range.low;
+        request->is_log && unit && unit->quantity == QUANTITY_BYTES && unit->scale == 1 && range.high >= 4 * range.low;
 
     /* Four digits of one multiple read better than fractions of the next: 1500 ms, not 1.5 s. */
     const double largest = fmax(fabs(range.low), fabs(range.high));
     HumanScale scale =
         human_scale(unit, request->is_log ? sqrt(range.low * range.high) : largest / 2);
     if (is_size)
-        scale = (HumanScale){.factor = 1, .symbol = unit->scale == 1 ? "" : unit->symbol};
+        scale = (HumanScale){.factor = 1, .symbol = ""};
     const Slice symbol = unit ? slice_of(scale.symbol) : request->unit_text;
 
     Axis axis = {

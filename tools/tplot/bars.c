@@ -16,7 +16,7 @@ static Rows lay_out(const Page *page, Clusters *clusters)
     const bool is_text = page->medium == MEDIUM_TEXT;
     const size_t widest = labels_width(clusters->names, clusters->count);
     Rows rows = {.names_above = widest > page->columns * 2 / 5};
-    rows.indent = rows.names_above ? 2 : widest + 2;
+    rows.indent = rows.names_above ? 2 : widest + (is_text ? 2 : 3);
     labels_fit(page->arena, clusters->names, clusters->count, page->columns - 8);
 
     const bool are_single = clusters->count == clusters->bar_count && !rows.names_above;

@@ -48,11 +48,11 @@ static int compare_values(const void *left, const void *right)
 /* A few far values, such as a warm-up, would leave all the rest in one bin. */
 static Range without_far_tails(Range whole, const double *sorted, size_t count)
 {
-    const Range core = {sorted[count / 100], sorted[count - 1 - count / 100]};
+    const Range core = {sorted[count / 50], sorted[count - 1 - count / 50]};
     const double span = core.high - core.low;
-    if (span > 0 && whole.high > core.high + 3 * span)
+    if (span > 0 && whole.high > core.high + 4 * span)
         whole.high = core.high + span / 2;
-    if (span > 0 && whole.low < core.low - 3 * span)
+    if (span > 0 && whole.low < core.low - 4 * span)
         whole.low = core.low - span / 2;
     return whole;
 }

@@ -89,15 +89,23 @@ static Style style_of(const Chart *chart, const Page *page, const Panel *panel, 
     return is_sparse || needs_marks ? STYLE_MARKED_LINE : STYLE_LINE;
 }
 
+static Slice heading_of(Chart *chart, const Panel *panel)
+{
+    const Slice x = x_request(chart, panel).name, y = panel->y_name;
+    const bool is_time =
+        chart->survey->x_type == X_DATE || meaning_of(panel->x_name).role == ROLE_INSTANT;
+    if (is_time && !slice_is(y, "time"))
+        return arena_printf(&chart->arena, "%.*s over time", (int)y.size, y.data);
+    return arena_printf(&chart->arena, "%.*s by %.*s", (int)y.size, y.data, (int)x.size, x.data);
+}
+
 static void draw_panel(Chart *chart, Page *page, const Panel *panel, const Trace *traces)
 {
     const Axis x = x_axis(chart, panel, traces, page_plot_columns(page));
     const Axis y = y_axis(chart, panel, page->plot_lines);
-    const Slice x_name = x_request(chart, panel).name;
     Slice legend[MAX_SERIES];
     const Frame frame = {
-        .heading = arena_printf(&chart->arena, "%.*s by %.*s", (int)panel->y_name.size,
-                                panel->y_name.data, (int)x_name.size, x_name.data),
+        .heading = heading_of(chart, panel),
         .subject = panel->subject,
         .x = &x,
         .y = &y,

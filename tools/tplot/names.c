@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+enum { MOST_NAMED_MEASURES = 2 };
+
 static const char *const quantity_names[] = {
     [QUANTITY_TIME] = "time",
     [QUANTITY_CYCLES] = "time",
@@ -105,6 +107,23 @@ static void label_series(Chart *chart, const Panel *panel, Buffer *text)
     free(is_chosen);
 }
 
+/* Empty if they are many, or only called `value`. */
+static Slice name_measures(Chart *chart, const Panel *panel, Buffer *text)
+{
+    const SliceList *names = &chart->survey->reader->names;
+    ColumnList measures = {0};
+    for (size_t i = 0; i < panel->series.count; i++)
+        columns_add(&measures, chart->series[panel->series.items[i]].measure);
+    text->size = 0;
+    for (size_t i = 0; measures.count <= MOST_NAMED_MEASURES && i < measures.count; i++) {
+        buffer_add(text, i ? SLICE(" and ") : SLICE(""));
+        buffer_add(text, names_without_unit(&chart->arena, names->items[measures.items[i]]));
+    }
+    columns_release(&measures);
+    const Slice joined = buffer_slice(text);
+    return slice_is_folded(joined, "value") ? SLICE("") : arena_copy(&chart->arena, joined);
+}
+
 /* Adds a cell that all of a panel has. In a long table, `metric` says what `value` is. */
 static void add_shared(Panel *panel, Buffer *subject, const Field *field, Slice cell)
 {
@@ -118,9 +137,7 @@ static void describe_panel(Chart *chart, Panel *panel, Buffer *subject)
 {
     const Survey *survey = chart->survey;
     const size_t first = panel->series.items[0], measure = survey->groups.count;
-    const Slice measure_name = part_of(chart, first, measure);
-    if (is_shared(chart, panel, measure) && !slice_is_folded(measure_name, "value"))
-        panel->y_name = names_without_unit(&chart->arena, measure_name);
+    panel->y_name = name_measures(chart, panel, subject);
 
     subject->size = 0;
     for (size_t i = 0; i < survey->keys.count; i++) {

@@ -8,7 +8,7 @@
 #include "values/number.h"
 
 /* A picture's size in CSS pixels. A column is a little over the mean width of a character. */
-enum { PICTURE_WIDTH = 720, PICTURE_COLUMNS = 90, LINE_HEIGHT = 20, FONT_SIZE = 14 };
+enum { PICTURE_WIDTH = 720, PICTURE_COLUMNS = 84, LINE_HEIGHT = 21, FONT_SIZE = 14 };
 enum { PIXELS_PER_INCH = 96, PNG_SCALE = 2 };
 enum { USUAL_COLUMNS = 80, LEAST_COLUMNS = 40, MOST_COLUMNS = 200 };
 enum { Y_AXIS_COLUMNS = 10, RIGHT_COLUMNS = 4, LEGEND_SAMPLE_COLUMNS = 8 };
@@ -57,8 +57,8 @@ static void add_line(Page *page, Slice text, const char *look, size_t columns)
 
 static void add_heading(Page *page, Slice text)
 {
-    add_line(page, text, "font '" FONT ":Bold,16' textcolor rgb " INK,
-             is_text(page) ? page->columns - 1 : page->columns * 4 / 5);
+    add_line(page, text, "font '" FONT " Bold,16' textcolor rgb " INK,
+             is_text(page) ? page->columns - 1 : page->columns * 5 / 6);
 }
 
 Page page_make(const Settings *settings, Arena *arena)
@@ -120,6 +120,7 @@ static void add_legend(Page *page, const Frame *frame)
         script_add(&page->body, "unset key\n");
         return;
     }
+    page->lines += is_text(page) ? 0 : 0.3;
     labels_fit(page->arena, frame->legend, count, room - LEGEND_SAMPLE_COLUMNS);
     const size_t abreast = room / (labels_width(frame->legend, count) + LEGEND_SAMPLE_COLUMNS);
     const size_t rows = abreast ? (count + abreast - 1) / abreast : count;
@@ -133,7 +134,7 @@ static void add_legend(Page *page, const Frame *frame)
 static void add_headings(Page *page, const Frame *frame)
 {
     const bool is_first = page->lines == 0;
-    page->lines += is_text(page) ? !is_first : 0.4;
+    page->lines += is_first ? (is_text(page) ? 0 : 0.4) : 1;
     if (is_first)
         page->name = label_fit(page->arena, page->title ? slice_of(page->title) : frame->heading,
                                MOST_COLUMNS);
@@ -141,10 +142,13 @@ static void add_headings(Page *page, const Frame *frame)
         add_heading(page, frame->heading);
     else if (is_first)
         add_heading(page, slice_of(page->title));
-    add_line(page, frame->subject, "textcolor rgb " FAINT_INK, page->columns - 1);
+    if (!slice_equal(frame->subject, page->subject))
+        add_line(page, frame->subject, "textcolor rgb " FAINT_INK, page->columns - 1);
+    page->subject = frame->subject;
     add_line(page, frame->note, "textcolor rgb " FAINT_INK, page->columns - 1);
     if (frame->y && is_text(page))
         add_line(page, frame->y->title, "", page->columns - 1);
+    page->lines += is_text(page) ? 0 : 0.2;
 }
 
 void page_frame(Page *page, const Frame *frame)
