@@ -61,7 +61,7 @@ shows() {
     words 'tplot t'
     shows '3 ms' '-4 ms' 'means of repeated rows, with their ranges'
     write t 'k\tv' 'a\t1' 'b\t2' 'c\t4'
-    gives "tplot t | awk '/#/ { print \$1, int(gsub(/#/, \"\") / 16 + 0.5), \$NF }'" \
+    gives "tplot t | awk '/#/ { print \$1, int(gsub(/#/, \"\") / 17 + 0.5), \$NF }'" \
         'a 1 1' 'b 2 2' 'c 4 4'
 }
 
@@ -78,6 +78,8 @@ shows() {
     write t 'n\tv_s' '1\t1' '10\t30' '1000\t900'
     words 'tplot --log-x --log-y t'
     shows 1 10 100 1000
+    words "printf 'n,v_s\n64,1\n1024,2\n' | tplot --log-x"
+    shows 64 256 1024
     echo $'5\t0' >>t
     exits 0 'tplot --log-y t'
     said 'left out 1 value that is .*not above zero'
@@ -169,7 +171,7 @@ shows() {
 }
 
 @test "--script needs no gnuplot, whose absence or failure leaves -o alone" {
-    agrees "PATH=/none $BUILD/bin/tplot --script runs.tsv | gnuplot | sed 's/ *$//'" 'tplot runs.tsv'
+    agrees "PATH=/none $BUILD/bin/tplot --script runs.tsv | gnuplot | awk '{ sub(/\\f/, \"\"); sub(/ +$/, \"\") } 1'" 'tplot runs.tsv'
     echo old >c.svg
     refuses "PATH=/none $BUILD/bin/tplot -o c.svg runs.tsv" 'gnuplot is not on PATH'
     mkdir mock

@@ -5,8 +5,8 @@
 #include "base/word.h"
 
 static const char *const known_members[] = {
-    "run_id", "testcase", "time",        "result_code", "error_msg",
-    "config", "metrics",  "environment", "total_tests",
+    "run_id",  "testcase",    "time",        "result_code", "error_msg", "config",
+    "metrics", "environment", "total_tests", "success",     "resolved",
 };
 
 typedef enum { MEMBER_KEPT, MEMBER_HASHED, MEMBER_IGNORED } Treatment;

@@ -36,6 +36,7 @@ static Slice headline(Sheet *sheet, const Run *run, const char *word, Slice symb
         warning_at((Place){run->path, 0}, "%s in metric %s is not a number", quoted(text),
                    quoted(node_text(metric, "name")));
         sheet->has_fault = true;
+        return SLICE("");
     }
     const Unit *wanted = unit_named(symbol);
     const Unit *unit = written.size && !slice_equal(written, symbol) ? unit_named(written) : wanted;

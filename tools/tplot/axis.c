@@ -71,28 +71,39 @@ static void tick_decades(Axis *axis, Arena *arena, int stride)
         }
 }
 
-/* Sizes are swept by doubling, so they read best as KiB and MiB. */
-static void tick_doublings(Axis *axis, Arena *arena, int stride)
+/* Sweeps go by doubling, and sizes read best as KiB and MiB. */
+static void tick_doublings(Axis *axis, Arena *arena, int stride, bool is_size)
 {
     static const char *const symbols[] = {"B", "KiB", "MiB", "GiB", "TiB"};
     for (int power = (int)ceil(log2(axis->range.low)); exp2(power) <= axis->range.high; power++) {
         double shown = exp2(power);
         size_t symbol = 0;
-        for (; shown >= KIBI && symbol + 1 < COUNT_OF(symbols); symbol++)
+        for (; is_size && shown >= KIBI && symbol + 1 < COUNT_OF(symbols); symbol++)
             shown /= KIBI;
         if (power % (stride + 1) == 0)
             add_tick(axis, exp2(power),
-                     arena_printf(arena, "%g %s", shown, symbols[symbol]));
+                     is_size ? arena_printf(arena, "%g %s", shown, symbols[symbol])
+                             : spell_tick(arena, shown));
     }
+}
+
+static bool is_power_of_two(double value)
+{
+    int exponent = 0;
+    return frexp(value, &exponent) == 0.5;
 }
 
 static void tick_logarithms(Axis *axis, Arena *arena, const AxisRequest *request, bool is_size)
 {
+    const Range range = request->range;
+    const bool is_doubled = request->is_whole && request->is_across &&
+                            range.high >= 4 * range.low && is_power_of_two(range.low) &&
+                            is_power_of_two(range.high);
     for (int stride = 0; stride == 0 || !ticks_fit(axis, request->room, request->is_across);
          stride++) {
         axis->tick_count = 0;
-        if (is_size)
-            tick_doublings(axis, arena, stride);
+        if (is_size || is_doubled)
+            tick_doublings(axis, arena, stride, is_size);
         else
             tick_decades(axis, arena, stride);
     }
@@ -117,8 +128,8 @@ Axis axis_of_numbers(Arena *arena, const AxisRequest *request)
 {
     const Range range = request->range;
     const Unit *unit = request->unit;
-    const bool is_size =
-        request->is_log && unit && unit->quantity == QUANTITY_BYTES && unit->scale == 1 && range.high >= 4 * range.low;
+    const bool is_size = request->is_log && unit && unit->quantity == QUANTITY_BYTES &&
+                         unit->scale == 1 && range.high >= 4 * range.low;
 
     /* Four digits of one multiple read better than fractions of the next: 1500 ms, not 1.5 s. */
     const double largest = fmax(fabs(range.low), fabs(range.high));

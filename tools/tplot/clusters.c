@@ -44,10 +44,10 @@ void bars_release(Bars *bars)
     keyset_release(&bars->keys);
 }
 
-/* Colour tells the series apart if they are few, else the values of x. Otherwise names do. */
+/* Colour marks what recurs: the series if they are few, else the values of x if those are. */
 static Colouring choose_colouring(const Chart *chart, const Bar *bars, size_t count, size_t series)
 {
-    if (series == 1 || chart->settings->medium == MEDIUM_TEXT)
+    if (series == 1 || series == count || chart->settings->medium == MEDIUM_TEXT)
         return COLOUR_NOTHING;
     if (series <= COLOUR_COUNT)
         return COLOUR_SERIES;

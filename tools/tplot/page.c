@@ -241,7 +241,7 @@ static void set_terminal(const Page *page, Buffer *script, double lines)
             PICTURE_WIDTH * PNG_SCALE, height * PNG_SCALE, 0.75 * PNG_SCALE, PNG_SCALE, PNG_SCALE);
         break;
     case MEDIUM_PDF:
-        script_add(script, "set terminal pdfcairo size %gin,%gin fontscale 0.5625 linewidth 0.75",
+        script_add(script, "set terminal pdfcairo size %gin,%gin fontscale 0.5625 linewidth 1.5",
                    (double)PICTURE_WIDTH / PIXELS_PER_INCH, height / PIXELS_PER_INCH);
         break;
     }

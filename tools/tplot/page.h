@@ -14,7 +14,7 @@ typedef struct {
     size_t plot_lines; /* the usual height of a plot */
     const char *title; /* NULL if there is none */
     Slice name;        /* its first heading, fitted */
-    Slice subject; /* of the last panel, which the next need not repeat */
+    Slice subject;     /* of the last panel, which the next need not repeat */
     Arena *arena;
     Buffer data, body; /* the script's data blocks, and the commands that follow its set-up */
     double lines;      /* used so far */

@@ -6,6 +6,7 @@
 
 void tidy_text(Slice drawing)
 {
+    drawing = slice_skip(drawing, slice_starts_with(drawing, "\f"));
     while (drawing.size) {
         Slice line = slice_cut(&drawing, '\n');
         while (line.size && line.data[line.size - 1] == ' ')

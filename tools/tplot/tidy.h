@@ -3,7 +3,7 @@
 
 #include "base/slice.h"
 
-/* Without the blanks that end each line. */
+/* Without its form feed, or the blanks that end each line. */
 void tidy_text(Slice drawing);
 
 /*

@@ -73,4 +73,12 @@ void trace_finish(Trace *trace)
             trace->points[kept++] = trace->points[i];
     trace->count = kept;
     qsort(trace->points, kept, sizeof(Point), compare_points);
+    if (trace->columns == 0)
+        return;
+
+    /* One point may have filled several places of the grid. */
+    trace->count = 0;
+    for (size_t i = 0; i < kept; i++)
+        if (i == 0 || compare_points(&trace->points[i], &trace->points[trace->count - 1]) != 0)
+            trace->points[trace->count++] = trace->points[i];
 }
