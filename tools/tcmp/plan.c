@@ -30,8 +30,8 @@ static void narrow_to_headline(ColumnList *columns, const Layout *layout)
         if (layout_is_long(layout, columns->items[i]))
             headline = columns->items[i];
     if (headline != NOT_FOUND) {
-        columns->items[0] = headline;
-        columns->count = 1;
+        columns_release(columns);
+        columns_add(columns, headline);
     }
 }
 
