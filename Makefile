@@ -19,19 +19,19 @@ SOURCE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -ffp-contract
 LIBRARIES = -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -liberty -lm $(LDLIBS)
 LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now $(LDFLAGS)
 
-# A program is tools/NAME.c, the sources in tools/NAME/, or the script tools/NAME.sh.
+# A program is tools/NAME.c, the sources in tools/NAME/, or the script tools/NAME/main.sh.
 sources_of = $(wildcard tools/$(1).c tools/$(1)/*.c)
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 COMPILED := $(sort $(foreach path,$(wildcard tools/*.c tools/*/*.c), \
 	$(basename $(word 2,$(subst /, ,$(path))))))
-SCRIPTS := $(basename $(notdir $(wildcard tools/*.sh)))
+SCRIPTS := $(patsubst tools/%/main.sh,%,$(wildcard tools/*/main.sh))
 PROGRAMS := $(COMPILED) $(SCRIPTS)
 LIBRARY := $(BUILD)/libbenchpipe.a
 TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c tests/support/*.c))
 
 C_SOURCES := $(wildcard lib/*/*.c tools/*.c tools/*/*.c tests/*/*.c)
 C_HEADERS := $(wildcard lib/*/*.h tools/*/*.h tests/*/*.h)
-SHELL_SOURCES := $(wildcard .ci/* tools/*.sh tests/*.bats tests/*.bash tests/demo tests/bench/run \
+SHELL_SOURCES := $(wildcard .ci/* tools/*/main.sh tests/*.bats tests/*.bash tests/demo tests/bench/run \
 	tests/bench/*.bash tests/fuzz/run completions/generate completions/bash/*)
 
 .PHONY: all deps deps-lint deps-bench demo test test-programs sanitize lint format bench \
@@ -64,9 +64,12 @@ $(addprefix $(BUILD)/bin/,$(COMPILED)): $(BUILD)/bin/%: \
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
-$(addprefix $(BUILD)/bin/,$(SCRIPTS)): $(BUILD)/bin/%: tools/%.sh Makefile
+# A script becomes one file: `source FILE` and `@include FILE` lines give way to those files.
+$(addprefix $(BUILD)/bin/,$(SCRIPTS)): $(BUILD)/bin/%: $$(wildcard tools/$$*/*) Makefile
 	@mkdir -p $(@D)
-	sed 's/@VERSION@/$(VERSION)/' $< >$@
+	awk 'function add(name,  path) { path = "tools/$*/" name; while ((getline <path) > 0) \
+		if (/^(source|@include) /) add($$2); else { sub(/@VERSION@/, "$(VERSION)"); print } } \
+		BEGIN { add("main.sh") }' >$@
 	chmod +x $@
 
 $(TEST_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
@@ -126,7 +129,7 @@ portable:
 
 lint:
 	@clang-format --dry-run --Werror $(C_SOURCES) $(C_HEADERS)
-	shellcheck --external-sources $(SHELL_SOURCES)
+	shellcheck --external-sources --check-sourced --source-path=SCRIPTDIR $(SHELL_SOURCES)
 	mandoc -T lint -W warning man/*
 	$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' test-programs
 	$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' test-programs

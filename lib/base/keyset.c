@@ -127,7 +127,9 @@ __attribute__((flatten)) void keyset_add_all(KeySet *set, const Slice *keys, siz
 {
     if (!set->slots)
         add_slots(set);
-    if (set->width == 1)
+    if (set->width == 0) /* `keys` may then be NULL */
+        add_all(set, &SLICE(""), 0, count, numbers);
+    else if (set->width == 1)
         add_all(set, keys, 1, count, numbers);
     else if (set->width == 2)
         add_all(set, keys, 2, count, numbers);

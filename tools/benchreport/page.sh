@@ -1,0 +1,137 @@
+# shellcheck shell=bash
+# The parts of a page, in Markdown or HTML. Each prints to standard output.
+
+MOST_ROWS=100 MOST_BARS=20
+
+start_page() {
+    section_count=0 draws_charts=yes
+    : >"$work/contents"
+    if ! command -v gnuplot >/dev/null; then
+        warn 'gnuplot is not installed, so the charts are left out'
+        draws_charts=''
+    fi
+}
+
+# inert TEXT [FORMAT]: the text as mdtable escapes it for a heading.
+inert() {
+    echo x | mdtable --format "${2:-$format}" --title "${1:- }" |
+        sed -n '1 { s/^## //; s/^<h2>//; s/<\/h2>$//; p }'
+}
+
+# heading LEVEL TEXT [ID]
+heading() {
+    local text marks='######'
+    text=$(inert "$2")
+    if [[ $format == html ]]; then
+        printf '<h%d%s>%s</h%d>\n' "$1" "${3:+ id=\"$3\"}" "$text" "$1"
+    else
+        printf '%s %s\n\n' "${marks:0:$1}" "$text"
+    fi
+}
+
+# section TEXT: a heading that is also in the list of contents.
+section() {
+    local text
+    text=$(inert "$1" html)
+    section_count=$((section_count + 1))
+    printf '<li><a href="#part-%d">%s</a></li>\n' "$section_count" "$text" >>"$work/contents"
+    heading 2 "$1" "part-$section_count"
+}
+
+paragraph() {
+    local text
+    text=$(inert "$1")
+    if [[ $format == html ]]; then printf '<p>%s</p>\n' "$text"; else printf '%s\n\n' "$text"; fi
+}
+
+# GitHub's Markdown has these too.
+open_fold() {
+    local text
+    text=$(inert "$1" html)
+    printf '<details>\n<summary>%s</summary>\n\n' "$text"
+}
+
+close_fold() {
+    printf '</details>\n\n'
+}
+
+row_count() {
+    echo $(($(wc -l <"$1") - 1))
+}
+
+# table FILE [MDTABLE_OPTION]...: FILE is TSV. Nothing is printed if it has no rows.
+table() {
+    boxed_table scroll "$@"
+}
+
+# The same for one row, of headline figures.
+figures() {
+    boxed_table figures "$@"
+}
+
+boxed_table() {
+    (($(row_count "$2") > 0)) || return 0
+    [[ $format == md ]] || echo "<div class=\"$1\">"
+    mdtable --separator tab --input-header yes --format "$format" "${@:3}" "$2"
+    if [[ $format == md ]]; then echo; else echo '</div>'; fi
+}
+
+# chart FILE TITLE [TPLOT_OPTION]...: inline SVG, or in Markdown an indented block of text.
+chart() {
+    [[ -n $draws_charts ]] && (($(row_count "$1") > 0)) || return 0
+    local kind=svg
+    [[ $format == html ]] || kind=text
+    COLUMNS=96 tplot --separator tab --input-header yes --format $kind --title "$2" "${log_y[@]}" \
+        "${@:3}" -o "$work/chart" "$1"
+    if [[ $format == html ]]; then
+        echo '<figure>'
+        sed -n '/<svg/,$p' "$work/chart"
+        echo '</figure>'
+    else
+        sed 's/^/    /' "$work/chart"
+        echo
+    fi
+}
+
+# rows_with FILE COLUMN=CELL...: the header and those rows. Columns are numbers; cells are as in TSV.
+rows_with() {
+    WANTED=$(printf '%s\n' "${@:2}") awk -F '\t' '
+        BEGIN {
+            for (i = split(ENVIRON["WANTED"], tests, "\n"); i > 0; i--)
+                wanted[tests[i] + 0] = substr(tests[i], index(tests[i], "=") + 1)
+        }
+        NR > 1 { for (column in wanted) if ($column "" != wanted[column]) next }
+        { print }' "$1"
+}
+
+# distinct FILE COLUMNS: the distinct cells of those columns, a line for each, in first-seen order.
+distinct() {
+    tail -n +2 "$1" | cut -f "$2" | awk '!seen[$0]++'
+}
+
+# unescaped CELL: the text that a TSV cell stands for.
+unescaped() {
+    printf '%b' "$1"
+}
+
+# finish_page BODY
+finish_page() {
+    if [[ $format == md ]]; then
+        heading 1 "$title"
+        cat "$1"
+        return
+    fi
+    local text
+    text=$(inert "$title")
+    printf '%s\n' '<!DOCTYPE html>' '<html lang="en">' '<head>' '<meta charset="utf-8">' \
+        '<meta name="viewport" content="width=device-width, initial-scale=1">' \
+        "<title>$text</title>" '<style>'
+    cat <<'END'
+@include style.css
+END
+    printf '%s\n' '</style>' '</head>' '<body>' "<h1>$text</h1>" '<nav aria-label="Contents"><ol>'
+    cat "$work/contents"
+    echo '</ol></nav>'
+    cat "$1"
+    printf '%s\n' '</body>' '</html>'
+}

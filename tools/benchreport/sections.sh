@@ -1,0 +1,187 @@
+# shellcheck shell=bash
+# The section for each kind of item, InfiniBench aside. Each report_KIND takes an item.
+
+# read_item ITEM FILE [OPTION]...: the item's main table, as TSV.
+read_item() {
+    local reader
+    case ${kinds[$1]} in
+    trace) reader=(trace2csv --start "$start") ;;
+    profile) reader=(trace2csv) ;;
+    nvbench) reader=(nvb2tsv) ;;
+    log) reader=(logavg --preset "${presets[$1]}") ;;
+    kernels | workload) reader=(kerntop) ;;
+    infinibench) reader=(infini2tsv) ;;
+    table) reader=(mdtable) ;;
+    esac
+    "${reader[@]}" --format tsv "${@:3}" -o "$2" -- "${sources[$1]}"
+}
+
+# A round width that makes about ten intervals of the first column.
+interval_width() {
+    awk -F '\t' 'NR == 2 { first = $1 } END {
+        for (width = 0.001; 12 * width < $1 - first; step++) width *= step % 3 == 1 ? 2.5 : 2
+        print width
+    }' "$1"
+}
+
+report_trace() {
+    local trace=$work/trace part stats=median,mean,p90,p99,min,max
+    read_item "$1" "$trace" --metrics startComputeMs,inMs,computeMs,outMs,latencyMs,endToEndMs,enqueueMs
+    section "Trace: ${names[$1]}"
+    paragraph "$(row_count "$trace") queries, from $start ms on."
+    (($(row_count "$trace") > 0)) || return 0
+
+    {
+        printf 'interval\t%s_ms\n' "${stats//,/_ms$'\t'}"
+        for part in latencyMs:latency 'inMs:host to device' computeMs:compute \
+            'outMs:device to host' 'endToEndMs:end to end' enqueueMs:enqueue; do
+            printf '%s\t' "${part#*:}"
+            tavg -c "${part%:*}" -a "$stats" --no-header "$trace"
+        done
+    } >"$work/intervals"
+    table "$work/intervals" --human --where 'max_ms>=0'
+    chart "$trace" 'Latency over time' -x startComputeMs -c latencyMs
+    chart "$trace" 'Distribution of latency' --kind hist -c latencyMs
+
+    # Queries on several streams may start out of order.
+    { head -n 1 "$trace" && tail -n +2 "$trace" | sort -s -g -k 1,1 -T "$work"; } >"$work/in-order"
+    tavg --bucket "startComputeMs:$(interval_width "$work/in-order")" -c latencyMs \
+        -a count,median,mean,p99,max "$work/in-order" |
+        sed '1c from (ms)\tqueries\tmedian_ms\tmean_ms\tp99_ms\tmax_ms' >"$work/buckets"
+    heading 3 'Latency in each interval of time'
+    table "$work/buckets" --human
+}
+
+report_profile() {
+    local layers=$work/layers
+    read_item "$1" "$layers" --metrics averageMs,medianMs,percentage
+    section "Layer profile: ${names[$1]}"
+    paragraph "Layers: $(row_count "$layers"). The slowest come first, with their time in one iteration."
+    table "$layers" --human --sort averageMs:desc --top "$MOST_BARS" --drop-empty --max-width 80
+    chart "$layers" 'Slowest layers' --kind bar -x name -c averageMs --top "$MOST_BARS"
+}
+
+# The options that draw an NVBench table along the numeric axis with the most values, if it has one.
+axis_options() {
+    awk -F '\t' '
+        NR == 1 { while ($(axes + 1) !~ /_s$/ && axes < NF) name[++axes] = $(axes + 1); next }
+        {
+            for (i = 1; i <= axes; i++) {
+                values[i] += !seen[i, $i]++
+                is_text[i] += $i !~ /^[-+.0-9e]+$/
+                if (NR == 2 || $i + 0 < least[i]) least[i] = $i + 0
+                if (NR == 2 || $i + 0 > most[i]) most[i] = $i + 0
+            }
+        }
+        END {
+            for (i = 1; i <= axes; i++) if (!is_text[i] && values[i] > 1 && values[i] > values[x]) x = i
+            if (x) print "-x\n" x
+            if (x && least[x] > 0 && most[x] >= 16 * least[x]) print "--log-x"
+        }' "$1"
+}
+
+# report_benchmark ROWS: the states of one benchmark on one device.
+report_benchmark() {
+    local states=$work/states options measures
+    cut -f 3- "$1" | mdtable --separator tab --drop-empty --format tsv -o "$states"
+    local shown=() column
+    head -n 1 "$states" | tr '\t' '\n' | awk '$0 != "device_name" { print NR }' | mapfile -t shown
+    printf -v column '%s,' "${shown[@]}"
+    table "$states" --human -c "$column"
+
+    mdtable --separator tab --where status=ok --drop-empty --format tsv -o "$work/measured" "$states"
+    measures=$(head -n 1 "$work/measured" | tr '\t' '\n' |
+        awk '/^[gc]pu_time_s$/ && !timed++ || $0 == "bytes_per_s"' | paste -s -d ,)
+    [[ -n $measures ]] && (($(row_count "$work/measured") > 0)) || return 0
+    axis_options "$work/measured" | mapfile -t options
+    chart "$work/measured" "$2" -c "$measures" "${options[@]}"
+}
+
+report_nvbench() {
+    local pair name device
+    read_item "$1" "$work/nvbench" --axes all --skipped
+    section "NVBench: ${names[$1]}"
+    distinct "$work/nvbench" 1,2 >"$work/benchmarks"
+    while IFS= read -r pair; do
+        rows_with "$work/nvbench" "1=${pair%$'\t'*}" "2=${pair##*$'\t'}" >"$work/benchmark"
+        name=$(unescaped "${pair%$'\t'*}")
+        device=$(mdtable --separator tab -c device_name --top 1 --format tsv --no-header "$work/benchmark")
+        heading 3 "$name, on device ${pair##*$'\t'}${device:+ ($(unescaped "$device"))}"
+        report_benchmark "$work/benchmark" "$name"
+    done <"$work/benchmarks"
+}
+
+report_log() {
+    local log=$work/log
+    read_item "$1" "$log"
+    section "Log: ${names[$1]}"
+    case ${presets[$1]} in
+    loadtime)
+        table "$log" --pivot env --best min --sort model --human
+        chart "$log" 'Load time' --kind bar -x model -g env
+        ;;
+    llama-bench)
+        table "$log" --pivot backend --best max --human
+        chart "$log" 'Tokens per second' --kind bar -x test
+        ;;
+    trtexec)
+        # Its one row has a column such as h2d_ms_max for each interval and statistic.
+        awk -F '\t' 'NR == 1 { split($0, names); print "interval\tstat\ttime_ms"; next }
+            { for (i = 1; i <= NF; i++) if (split(names[i], part, "_ms_") == 2) print part[1] "\t" part[2] "\t" $i }' \
+            "$log" >"$work/intervals"
+        figures "$log" --human -c latency_ms_median,queries_per_s,failed,status
+        table "$work/intervals" --pivot stat --human
+        chart "$work/intervals" 'Median times' --kind bar -x interval --where stat=median
+        ;;
+    esac
+}
+
+show_kernels() {
+    read_item "$1" "$work/kernels" --kernel-verbose 2
+    paragraph "Kernels: $(row_count "$work/kernels"). Those with the most time in all come first."
+    table "$work/kernels" --human --top "$MOST_BARS" --max-width 90 \
+        -c kernel,share_pct,sum_ns,count,mean_ns,median_ns,min_ns,max_ns
+    chart "$work/kernels" 'Total time of the top kernels' --kind bar -x kernel -c sum_ns --top "$MOST_BARS"
+}
+
+report_kernels() {
+    section "Kernels: ${names[$1]}"
+    show_kernels "$1"
+}
+
+report_workload() {
+    local panel
+    pmc2tsv --info -o "$work/system" -- "${sources[$1]}"
+    pmc2tsv -o "$work/cells" -- "${sources[$1]}"
+    section "Workload: ${names[$1]}"
+    show_kernels "$1"
+    open_fold System
+    table "$work/system"
+    close_fold
+    distinct "$work/cells" 1 >"$work/panels"
+    while IFS= read -r panel; do
+        rows_with "$work/cells" "1=$panel" | cut -f 2- >"$work/panel"
+        open_fold "$(unescaped "$panel")"
+        table "$work/panel" --split table --pivot stat --human
+        close_fold
+    done <"$work/panels"
+}
+
+report_table() {
+    local rows=$work/rows count
+    read_item "$1" "$rows"
+    count=$(row_count "$rows")
+    section "Table: ${names[$1]}"
+    if ((count > MOST_ROWS)); then
+        paragraph "$count rows. These are their means, and the first $MOST_ROWS are below the chart."
+        tavg --separator tab --input-header yes -o "$work/means" "$rows"
+        table "$work/means" --human --top "$MOST_ROWS"
+        chart "$rows" "${names[$1]##*/}"
+        open_fold 'The first rows'
+        table "$rows" --human --top "$MOST_ROWS"
+        close_fold
+    else
+        table "$rows" --human
+        chart "$rows" "${names[$1]##*/}"
+    fi
+}
