@@ -141,6 +141,7 @@ loads() {
     reads tflops 0.25 '250 GFLOPS'
     reads noise_frac 0.0242026 '2.42%'
     reads share_pct 0.001234 '0.0012%'
+    reads change_frac 5.8e-7 '+0.0001%'
     reads time_s_cv 0.5 '50%'
     reads size_bytes 1500000 '1.5 MB'
     reads score 0.333333333 '0.3333'
@@ -282,5 +283,6 @@ loads() {
 @test "memory does not grow with rows, long names or --top" {
     stays_within 8 'seq 1000000' 'mdtable | tail -n 1' '| 1000000 |'
     stays_within 8 'seq -f k%020000.0f 0 1100' 'mdtable | wc -l' 1102
+    stays_within 32 'printf "k\n%08000000dx\ny\n" 0' 'mdtable | wc -l' 4
     stays_within 8 'seq 300000' 'mdtable --sort 1:desc --top 1 --format tsv' 1 300000
 }

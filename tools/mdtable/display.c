@@ -31,16 +31,19 @@ static const char *verdict_mark(Slice word)
     return NULL;
 }
 
-/* Rounding takes only decimals: 123456.7 is 123457. A percentage keeps two at most, or two digits.
- */
-static void add_rounded(Display *display, double value, bool is_percentage)
+/* Rounding takes only decimals: 123456.7 is 123457. A percentage keeps two, or four if small. */
+static void add_rounded(Display *display, double value, bool is_percentage, bool shows_plus)
 {
     size_t digits = display->settings->writer.digits;
     const double size = fabs(value);
+    if (digits == 0 && is_percentage && size < 0.001)
+        value = nearbyint(value * 1e4) / 1e4;
     if (digits == 0)
         digits = !is_percentage || size >= 10 ? HUMAN_DIGITS : size >= 1 ? 3 : 2;
     if (size >= exact_powers_of_ten[digits - 1])
         value = nearbyint(value);
+    if (shows_plus && value > 0)
+        buffer_add_byte(&display->composed, '+');
     char room[SPELL_BYTES];
     buffer_add(&display->composed, spell_number(room, value, digits));
 }
@@ -74,13 +77,11 @@ static void add_for_people(Display *display, const Column *column, const Cell *c
     const HumanScale scale = choose_scale(settings, unit, cell->value);
     const double value = cell->value * scale.factor;
 
-    if (settings->number && is_measure(column)) {
+    if (settings->number && is_measure(column))
         number_format_add(&settings->number_format, value, out);
-    } else {
-        if (column->kind == COLUMN_CHANGE && value > 0)
-            buffer_add_byte(out, '+');
-        add_rounded(display, value, unit && unit->quantity == QUANTITY_SHARE);
-    }
+    else
+        add_rounded(display, value, unit && unit->quantity == QUANTITY_SHARE,
+                    column->kind == COLUMN_CHANGE);
     if (unit ? !scale.is_attached : cell->unit && cell->unit->name.size)
         buffer_add_byte(out, ' ');
     if (cell->unit)

@@ -119,6 +119,7 @@ static void settle(Page *page)
     page->is_settled = true;
     file_on_pause(NULL, NULL);
     output_on_trouble(NULL, NULL);
+    buffer_release(&page->escaped); /* so that a huge cell is not held once more */
     if (is_html(page))
         output_text(page->settings->writer.no_header ? "<table>\n<tbody>\n" : "<table>\n");
     for (uint64_t position = 0; position < spool_end(&page->waiting);) {

@@ -258,7 +258,8 @@ void pivot_read(Rows *rows, Grid *grid)
         die("column %s has none of the values in --order: %s",
             quoted(rows->reader->names.items[pivot.column]), listed(order));
     make_columns(&pivot);
-    make_rows(&pivot);
+    if (pivot.row_keys.count)
+        make_rows(&pivot);
 
     keyset_release(&pivot.row_keys);
     keyset_release(&pivot.labels);
