@@ -12,7 +12,7 @@
 #include "values/spell.h"
 
 /* Less than other tools give it, because the panels and batches take a few MiB. */
-enum { QUANTILE_BUDGET_BYTES = 16 << 20 };
+enum { QUANTILE_BUDGET_BYTES = 14 << 20 };
 
 typedef double Batch[BATCH_ROWS];
 
