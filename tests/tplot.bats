@@ -150,7 +150,7 @@ shows() {
 @test "-o's ending picks the format, and every kind draws in every format" {
     for kind in line points bar hist; do
         gives "for f in txt svg PNG pdf; do tplot --kind $kind -o c.\$f runs.tsv || exit; done
-            head -c 4 c.svg; head -c 4 c.PNG | tail -c 3; head -c 4 c.pdf; grep -c ^latency -m 1 c.txt" \
+            head -c 4 c.svg; head -c 4 c.PNG | tail -c 3; head -c 4 c.pdf; grep -c latency -m 1 c.txt" \
             '<svgPNG%PDF1'
     done
 }
@@ -181,9 +181,14 @@ shows() {
     gives 'cat c.svg*' old
 }
 
+@test "a table with no rows gives a chart that says so" {
+    gives 'echo k,time_s | tplot | grep .' 'no rows to plot'
+    words 'tplot --where gpu=none --title Runs runs.tsv'
+    shows Runs 'no rows to plot'
+}
+
 @test "nothing to plot, or text among numbers, is trouble" {
-    refuses 'echo k,time_s | tplot' 'no rows to plot'
-    refuses 'tplot --where gpu=none runs.tsv' 'no row passes --where'
+    refuses "printf 'k,t_s\na,\n' | tplot" 'no row has a value'
     refuses 'tplot -c speed runs.tsv' "'speed'.*latency_ms"
     refuses "printf 'a,b\nx,y\n' | tplot" 'no measure to plot'
     refuses "printf 'k,t_s\na,1\nb,slow\n' | tplot" "stdin:3: 'slow' in column 't_s'"

@@ -35,7 +35,7 @@ static bool ticks_fit(const Axis *axis, size_t room, bool is_across)
 
 static Slice spell_tick(Arena *arena, double value)
 {
-    return arena_printf(arena, "%.12g", value == 0 ? 0 : value);
+    return arena_printf(arena, "%.15g", value == 0 ? 0 : value);
 }
 
 static void tick_evenly(Axis *axis, Arena *arena, const AxisRequest *request)

@@ -109,7 +109,7 @@ static void gather(Chart *chart)
     const char *why = chart->log_x || chart->log_y ? "infinite, without an x, or not above zero "
                                                      "on a logarithmic axis"
                                                    : "infinite or without an x";
-    if (chart->series_count == 0)
+    if (chart->series_count == 0 && unplaced)
         die("nothing to plot: every value is %s", why);
     if (unplaced)
         warning("left out %" PRIu64 " %s %s", unplaced,

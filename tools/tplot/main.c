@@ -75,7 +75,9 @@ static Operands parse_command_line(Settings *settings, int argc, char **argv)
 
 static void draw(Chart *chart, Page *page)
 {
-    if (chart->survey->kind == KIND_BAR)
+    if (chart->survey->row_count == 0)
+        page_say(page, SLICE("no rows to plot"));
+    else if (chart->survey->kind == KIND_BAR)
         draw_bars(chart, page);
     else if (chart->survey->kind == KIND_HISTOGRAM)
         draw_histograms(chart, page);

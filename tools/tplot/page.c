@@ -175,6 +175,14 @@ void page_frame(Page *page, const Frame *frame)
     add_legend(page, frame);
 }
 
+void page_say(Page *page, Slice words)
+{
+    add_headings(page, &(Frame){.heading = words, .note = page->title ? words : SLICE("")});
+    page->lines += 2;
+    script_add(&page->body,
+               "unset border\nunset tics\nset margins 0, 0, 0, 0\nplot [0:1][0:1] -1 notitle\n");
+}
+
 static void add_text_style(Page *page, Style style, size_t index)
 {
     static const char *const words[] = {

@@ -40,6 +40,9 @@ size_t page_plot_columns(const Page *page);
 /* Sets the next panel up. The caller adds any labels to the body, and then a plot command. */
 void page_frame(Page *page, const Frame *frame);
 
+/* Fills a page that has no panel with a few words. */
+void page_say(Page *page, Slice words);
+
 /* Ends an element of a plot command with its look and its entry in the frame's legend, if any. */
 void page_style(Page *page, const Frame *frame, Style style, size_t index);
 

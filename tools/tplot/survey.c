@@ -184,8 +184,6 @@ void survey_read(Survey *survey, const Settings *settings, Operands files)
     *survey = (Survey){.settings = settings,
                        .reader = reader_open(&settings->reader, files),
                        .first_headline = NOT_FOUND};
-    if (!survey->reader->cells)
-        die_at((Place){survey->reader->first_file, 0}, "there are no rows to plot");
     choose_fields(survey);
     survey->numbers = allocate(number_count(survey), sizeof *survey->numbers);
     survey->cells = allocate(1 + survey->field_count, sizeof *survey->cells);
@@ -193,9 +191,9 @@ void survey_read(Survey *survey, const Settings *settings, Operands files)
     uint64_t rows = 0;
     while (reader_next(survey->reader))
         add_row(survey, ++rows);
-    if (survey->row_count == 0)
-        die_at((Place){survey->reader->first_file, 0}, "no row %s",
-               rows ? "has a value to plot; -c names other columns" : "passes --where");
+    if (rows && survey->row_count == 0)
+        die_at((Place){survey->reader->first_file, 0},
+               "no row has a value to plot; -c names other columns");
     choose_roles(survey);
     survey->next_value = survey->value_count;
 }

@@ -37,17 +37,18 @@ typedef struct {
     ColumnList groups;      /* the fields that tell series apart */
     XType x_type;
     Kind kind;
+    uint64_t row_count; /* of those that have a value */
 
     const Settings *settings;
     ColumnList measures; /* empty for each row's headline */
     size_t first_headline, value_count, next_value;
-    uint64_t row_count, position;
+    uint64_t position;
     double *numbers; /* of one row */
     Slice *cells;
     Spool spool;
 } Survey;
 
-/* A table with nothing to plot is trouble. */
+/* Rows of which none has a value are trouble; no rows at all are not. */
 void survey_read(Survey *survey, const Settings *settings, Operands files);
 void survey_release(Survey *survey);
 
