@@ -1,0 +1,11 @@
+# Made by completions/generate; do not edit.
+complete -c benchreport -l baseline -r -F -d 'start with verdicts against this earlier output'
+complete -c benchreport -l fail-over -x -d 'exit 1 if a row is worse by over PCT, or missing'
+complete -c benchreport -l format -x -a 'md html' -d 'default: as -o\'s ending says, else md'
+complete -c benchreport -l start -x -d 'skip the first T ms of traces'
+complete -c benchreport -l all -d 'include InfiniBench runs that failed'
+complete -c benchreport -l log-y -d 'draw values on logarithmic axes'
+complete -c benchreport -l title -x -d 'the report\'s title'
+complete -c benchreport -s o -l output -r -F -d 'write to FILE, replacing it only when whole'
+complete -c benchreport -s h -l help -d 'show this help'
+complete -c benchreport -l version -d 'show the version'
