@@ -93,14 +93,25 @@ report_run() {
     close_fold
 }
 
-# Bars of each scalar that the newest runs of a kind have, the operators' three together.
-compare_runs() {
-    local metric
+# list_runs TITLE ARE_OPERATORS COLUMNS
+list_runs() {
+    awk -F '\t' -v wanted="$2" 'NR == 1 || (tolower($1) ~ /^op(erator|s)/) == wanted' "$work/runs" >"$work/part"
+    (($(row_count "$work/part") > 0)) || return 0
+    subsection "$1"
+    boxed_table 'scroll short-first' "$work/part" --human --drop-empty -c "$3"
+}
+
+# Bars of the newest runs' latency, TFLOPS and bandwidth.
+compare_operators() {
     awk -F '\t' -v most="$MOST_BARS" 'NR == 1 { print "run\t" $5 "\t" $6 "\t" $7; next }
         $9 == "ok" && $5 $6 $7 != "" && count++ < most { print $2 " " $3 " · " $10 "\t" $5 "\t" $6 "\t" $7 }' \
         "$work/runs" | mdtable --separator tab --drop-empty --format tsv -o "$work/bars"
-    chart "$work/bars" 'Operator runs' --kind bar -x run -c all
+    chart "$work/bars" 'Headline figures across runs' --kind bar -x run -c all
+}
 
+# Bars of each other scalar that several runs have.
+compare_scalars() {
+    local metric
     reversed "$work/scalars" | awk -F '\t' -v most="$MOST_BARS" 'NR == 1 { print "metric\trun\tvalue\tunit"; next }
         $8 == "ok" && $5 !~ /^operator\./ && $6 ~ /^[-0-9]/ && $6 != 0 && count[$5]++ < most {
             print $5 "\t" $1 " · " $9 "\t" $6 "\t" $7
@@ -133,12 +144,12 @@ report_infinibench() {
         run_figures "$work/run"
     fi
     ((count > 0)) || return 0
-    heading 3 Runs
-    table "$work/runs" --human --drop-empty \
-        -c time,testcase,inputs,device_name,latency_ms,tflops,bandwidth_gb_per_s,accuracy,status
-    compare_runs
+    list_runs 'Operator runs' 1 time,status,operation,inputs,device_name,latency_ms,tflops,bandwidth_gb_per_s
+    compare_operators
+    list_runs 'Other runs' 0 time,status,testcase,inputs,device_name,latency_ms,tflops,bandwidth_gb_per_s
+    compare_scalars
 
-    heading 3 'Each run'
+    subsection 'Each run'
     ((count <= MOST_FOLDS)) || paragraph "These are the newest $MOST_FOLDS."
     sed -n "2,$((MOST_FOLDS + 1))p" "$work/runs" >"$work/folds"
     while IFS= read -r row; do

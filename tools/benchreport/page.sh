@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # The parts of a page, in Markdown or HTML. Each prints to standard output.
 
-MOST_ROWS=100 MOST_BARS=20
+MOST_ROWS=100 MOST_BARS=20 MOST_DETAILED_ITEMS=4
 
 start_page() {
-    section_count=0 draws_charts=yes
+    part_count=0 draws_charts=yes
     : >"$work/contents"
     if ! command -v gnuplot >/dev/null; then
         warn 'gnuplot is not installed, so the charts are left out'
@@ -29,13 +29,23 @@ heading() {
     fi
 }
 
-# section TEXT: a heading that is also in the list of contents.
-section() {
+# listed LEVEL TEXT: a heading that is also in the list of contents.
+listed() {
     local text
-    text=$(inert "$1" html)
-    section_count=$((section_count + 1))
-    printf '<li><a href="#part-%d">%s</a></li>\n' "$section_count" "$text" >>"$work/contents"
-    heading 2 "$1" "part-$section_count"
+    text=$(inert "$2" html)
+    part_count=$((part_count + 1))
+    printf '<li class="level-%d"><a href="#part-%d">%s</a></li>\n' "$1" "$part_count" "$text" \
+        >>"$work/contents"
+    heading "$1" "$2" "part-$part_count"
+}
+
+section() {
+    listed 2 "$1"
+}
+
+# The contents of a report on many items would be too long with these.
+subsection() {
+    if ((${#new_items[@]} <= MOST_DETAILED_ITEMS)); then listed 3 "$1"; else heading 3 "$1"; fi
 }
 
 paragraph() {
@@ -69,6 +79,7 @@ figures() {
     boxed_table figures "$@"
 }
 
+# boxed_table CLASSES FILE [MDTABLE_OPTION]...: style.css has the classes.
 boxed_table() {
     (($(row_count "$2") > 0)) || return 0
     [[ $format == md ]] || echo "<div class=\"$1\">"
@@ -81,7 +92,7 @@ chart() {
     [[ -n $draws_charts ]] && (($(row_count "$1") > 0)) || return 0
     local kind=svg
     [[ $format == html ]] || kind=text
-    COLUMNS=96 tplot --separator tab --input-header yes --format $kind --title "$2" "${log_y[@]}" \
+    COLUMNS=96 tplot --separator tab --input-header yes --format "$kind" --title "$2" "${log_y[@]}" \
         "${@:3}" -o "$work/chart" "$1"
     if [[ $format == html ]]; then
         echo '<figure>'
@@ -129,9 +140,9 @@ finish_page() {
     cat <<'END'
 @include style.css
 END
-    printf '%s\n' '</style>' '</head>' '<body>' "<h1>$text</h1>" '<nav aria-label="Contents"><ol>'
+    printf '%s\n' '</style>' '</head>' '<body>' "<h1>$text</h1>" '<nav aria-label="Contents"><ul>'
     cat "$work/contents"
-    echo '</ol></nav>'
+    echo '</ul></nav>'
     cat "$1"
     printf '%s\n' '</body>' '</html>'
 }

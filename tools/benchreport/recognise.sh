@@ -33,11 +33,11 @@ kind_of_json() {
 # kind_of FILE: prints nothing unless it is one of the kinds other than a plain table.
 kind_of() {
     local text preset json='^[[:space:]]*(\{|\[[[:space:]]*\{)[[:space:]]*"'
-    local header='(^|[,;"[:space:]])(Kernel_?Name|Duration \([mun]?s\),CorrId)[,;"[:space:]]'
+    local kernels='Kernel_?Name[^[:cntrl:]]*(Start_Timestamp|BeginNs|DurationNs)|Duration \([mun]?s\),CorrId'
     text=$(start_of "$1")
     if [[ $text =~ $json ]]; then
         kind_of_json "$text"
-    elif [[ $text =~ $header ]]; then
+    elif [[ $text =~ $kernels ]]; then
         echo kernels
     else
         for preset in loadtime trtexec llama-bench; do
@@ -91,9 +91,8 @@ add_member() {
 
 # InfiniBench's results make one item, however many there are, and its CSV files belong to them.
 add_folder() {
-    local -n side_items=$1_items
     local -A is_result=()
-    local path in_tree='' before=${#side_items[@]}
+    local path in_tree='' before=${#kinds[@]}
     { grep -rlZ --include='*.json' '"testcase"' "$2/" || (($? == 1)); } |
         while IFS= read -r -d '' path; do
             is_result[${path#"$2/"}]=yes in_tree=yes
@@ -107,7 +106,7 @@ add_folder() {
         [[ -n ${is_result[$path]:-} || (-n $in_tree && $path == *.csv && $path != *kernel*) ]] ||
             add_member "$1" "$2" "$path" "$in_tree"
     done <"$work/members"
-    ((${#side_items[@]} > before)) || die "$2: nothing in this folder is benchmark output that is known"
+    ((${#kinds[@]} > before)) || die "$2: nothing in this folder is benchmark output that is known"
 }
 
 # add_items SIDE PATH: SIDE is new or base. What can be read only once is copied first.

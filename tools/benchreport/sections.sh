@@ -48,7 +48,7 @@ report_trace() {
     tavg --bucket "startComputeMs:$(interval_width "$work/in-order")" -c latencyMs \
         -a count,median,mean,p99,max "$work/in-order" |
         sed '1c from (ms)\tqueries\tmedian_ms\tmean_ms\tp99_ms\tmax_ms' >"$work/buckets"
-    heading 3 'Latency in each interval of time'
+    subsection 'Latency in each interval of time'
     table "$work/buckets" --human
 }
 
@@ -106,7 +106,7 @@ report_nvbench() {
         rows_with "$work/nvbench" "1=${pair%$'\t'*}" "2=${pair##*$'\t'}" >"$work/benchmark"
         name=$(unescaped "${pair%$'\t'*}")
         device=$(mdtable --separator tab -c device_name --top 1 --format tsv --no-header "$work/benchmark")
-        heading 3 "$name, on device ${pair##*$'\t'}${device:+ ($(unescaped "$device"))}"
+        subsection "$name, on device ${pair##*$'\t'}${device:+ ($(unescaped "$device"))}"
         report_benchmark "$work/benchmark" "$name"
     done <"$work/benchmarks"
 }
@@ -117,11 +117,11 @@ report_log() {
     section "Log: ${names[$1]}"
     case ${presets[$1]} in
     loadtime)
-        table "$log" --pivot env --best min --sort model --human
+        boxed_table 'scroll short-last' "$log" --pivot env --best min --sort model --human
         chart "$log" 'Load time' --kind bar -x model -g env
         ;;
     llama-bench)
-        table "$log" --pivot backend --best max --human
+        boxed_table 'scroll short-last' "$log" --pivot backend --best max --human
         chart "$log" 'Tokens per second' --kind bar -x test
         ;;
     trtexec)
@@ -154,7 +154,9 @@ report_workload() {
     pmc2tsv --info -o "$work/system" -- "${sources[$1]}"
     pmc2tsv -o "$work/cells" -- "${sources[$1]}"
     section "Workload: ${names[$1]}"
+    subsection 'Top kernels'
     show_kernels "$1"
+    subsection 'System and panels'
     open_fold System
     table "$work/system"
     close_fold
@@ -167,6 +169,14 @@ report_workload() {
     done <"$work/panels"
 }
 
+# A history is drawn along its dates.
+chart_table() {
+    local along=()
+    awk -F '\t' 'NR == 2 { for (i = 1; i <= NF; i++) if ($i ~ /^[12][0-9][0-9][0-9]-[01][0-9]-/) break }
+        NR == 2 { first = $i } NR > 2 && $i != first { print "-x\n" i; exit }' "$1" | mapfile -t along
+    chart "$1" "$2" "${along[@]}"
+}
+
 report_table() {
     local rows=$work/rows count
     read_item "$1" "$rows"
@@ -176,12 +186,12 @@ report_table() {
         paragraph "$count rows. These are their means, and the first $MOST_ROWS are below the chart."
         tavg --separator tab --input-header yes -o "$work/means" "$rows"
         table "$work/means" --human --top "$MOST_ROWS"
-        chart "$rows" "${names[$1]##*/}"
+        chart_table "$rows" "${names[$1]##*/}"
         open_fold 'The first rows'
         table "$rows" --human --top "$MOST_ROWS"
         close_fold
     else
         table "$rows" --human
-        chart "$rows" "${names[$1]##*/}"
+        chart_table "$rows" "${names[$1]##*/}"
     fi
 }

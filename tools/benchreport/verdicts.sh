@@ -52,6 +52,7 @@ compare() {
     (cd "$work" && tcmp ${fail_over:+--fail-over "$fail_over"} -o compared base new) 2>"$work/error" ||
         result=$?
     while IFS= read -r message; do
+        message=${message%; choose * with -?}
         warn "${names[$2]}: ${message#tcmp: }"
     done <"$work/error"
     ((result < 2)) || exit 2
@@ -62,18 +63,30 @@ compare() {
     printf '%s\t%s\t%s\n' "$(head -n 1 "$work/ranked" | cut -f 1,2)" "$1" "$2"
 }
 
+# The verdict and the change lead, since a phone shows only the first columns.
+verdict_table() {
+    local columns
+    columns=$(awk -F '\t' '{
+        printf "%d,%d", NF, NF - 3
+        for (i = 1; i < NF; i++) if (i != NF - 3) printf ",%d", i
+        exit
+    }' "$1")
+    boxed_table 'scroll short-first' "$1" --human --drop-empty --max-width 80 -c "$columns"
+}
+
 # show_verdicts BASE NEW
 show_verdicts() {
-    local verdicts=$work/verdicts-$2 style=(--human --drop-empty --max-width 80)
-    heading 3 "${names[$2]} against ${names[$1]}"
-    paragraph "$(awk -F '\t' 'NR > 1 { print $NF }' "$verdicts" | uniq -c |
-        awk '{ printf "%s%d %s", (NR > 1 ? ", " : ""), $1, $2 }')."
+    local verdicts=$work/verdicts-$2 tally
+    tally=$(awk -F '\t' 'NR > 1 { print $NF }' "$verdicts" | uniq -c |
+        awk '{ printf "%s%d %s", (NR > 1 ? ", " : ""), $1, $2 }')
+    subsection "${names[$2]} against ${names[$1]}"
+    paragraph "$tally."
     awk -F '\t' '$NF != "same"' "$verdicts" >"$work/part"
-    table "$work/part" "${style[@]}"
+    verdict_table "$work/part"
     awk -F '\t' 'NR == 1 || $NF == "same"' "$verdicts" >"$work/part"
     (($(row_count "$work/part") > 0)) || return 0
     open_fold 'What stayed the same'
-    table "$work/part" "${style[@]}"
+    verdict_table "$work/part"
     close_fold
 }
 
