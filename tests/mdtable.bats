@@ -286,3 +286,10 @@ loads() {
     stays_within 32 'printf "k\n%08000000dx\ny\n" 0' 'mdtable | wc -l' 4
     stays_within 8 'seq 300000' 'mdtable --sort 1:desc --top 1 --format tsv' 1 300000
 }
+
+@test "--human takes only binary noise from a key" {
+    write keys.tsv 'x\tt_s' '0.00030000000000000003\t1' '1719243112.1234567\t1' '1.50\t1' \
+        '12345678901234567890\t1'
+    gives 'mdtable --human --compact keys.tsv | cut -d " " -f 2 | tail -n 4' \
+        0.0003 1719243112.1234567 1.50 12345678901234567890
+}

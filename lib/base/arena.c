@@ -1,9 +1,8 @@
 #include "base/arena.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "base/message.h"
 
@@ -51,18 +50,14 @@ Slice arena_copy(Arena *arena, Slice text)
 
 Slice arena_printf(Arena *arena, const char *format, ...)
 {
+    Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    const int size = vsnprintf(NULL, 0, format, arguments);
+    buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    if (size < 0)
-        die("out of memory");
-
-    char *text = take(arena, (size_t)size + 1);
-    va_start(arguments, format);
-    vsnprintf(text, (size_t)size + 1, format, arguments);
-    va_end(arguments);
-    return (Slice){text, (size_t)size};
+    const Slice copy = arena_copy(arena, buffer_slice(&text));
+    buffer_release(&text);
+    return copy;
 }
 
 Slice *arena_copy_all(Arena *arena, const Slice *items, size_t count)

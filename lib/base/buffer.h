@@ -1,7 +1,9 @@
 /* A growing run of bytes. */
 #pragma once
 
-#include "base/slice.h"
+#include <stdarg.h>
+
+#include "base/message.h"
 
 /* Owns its bytes, which move as it grows. A zeroed buffer is empty; set size to 0 to reuse one. */
 typedef struct {
@@ -14,6 +16,11 @@ char *buffer_reserve(Buffer *buffer, size_t size);
 
 void buffer_add(Buffer *buffer, Slice text);
 void buffer_add_byte(Buffer *buffer, char byte);
+
+/* No argument may point into the buffer. */
+void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 /* Replaces the contents with `text`, which must lie outside the buffer. */
 void buffer_set(Buffer *buffer, Slice text);

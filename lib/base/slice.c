@@ -85,6 +85,17 @@ size_t list_find(const SliceList *list, Slice item)
     return NOT_FOUND;
 }
 
+static int compare_items(const void *left, const void *right)
+{
+    return slice_compare(*(const Slice *)left, *(const Slice *)right);
+}
+
+void list_sort(SliceList *list)
+{
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_items);
+}
+
 void list_release(SliceList *list)
 {
     free(list->items);

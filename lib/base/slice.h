@@ -84,4 +84,5 @@ Slice slice_cut(Slice *rest, char separator);
 
 void list_add(SliceList *list, Slice item);
 size_t list_find(const SliceList *list, Slice item);
+void list_sort(SliceList *list); /* in byte order */
 void list_release(SliceList *list);

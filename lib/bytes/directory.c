@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/message.h"
@@ -19,9 +18,12 @@ const char *path_join(Arena *arena, const char *directory, Slice name)
     return arena_printf(arena, "%s%s%.*s", directory, slash, (int)name.size, name.data).data;
 }
 
-static int compare_names(const void *left, const void *right)
+Slice path_base_name(Slice path)
 {
-    return slice_compare(*(const Slice *)left, *(const Slice *)right);
+    size_t start = path.size;
+    while (start && path.data[start - 1] != '/')
+        start--;
+    return slice_skip(path, start);
 }
 
 SliceList directory_list(Arena *arena, const char *path)
@@ -41,7 +43,6 @@ SliceList directory_list(Arena *arena, const char *path)
     if (errno)
         die_errno(path, "read");
     closedir(directory);
-    if (names.count)
-        qsort(names.items, names.count, sizeof *names.items, compare_names);
+    list_sort(&names);
     return names;
 }

@@ -9,6 +9,9 @@ bool is_directory(const char *path);
 /* `directory/name`, which lives in the arena. */
 const char *path_join(Arena *arena, const char *directory, Slice name);
 
+/* What follows the last slash. */
+Slice path_base_name(Slice path);
+
 /*
  * The names in a directory, in byte order, without those that start with a dot. They live in the
  * arena and are terminated; the caller releases the list. An unreadable directory is trouble.

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -121,17 +119,11 @@ void output_text(const char *text)
 
 void output_printf(const char *format, ...)
 {
+    Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    const int size = vsnprintf(NULL, 0, format, arguments);
+    buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    if (size < 0)
-        die_errno(name, "write");
-
-    Buffer text = {0};
-    va_start(arguments, format);
-    vsnprintf(buffer_reserve(&text, (size_t)size + 1), (size_t)size + 1, format, arguments);
-    va_end(arguments);
-    output_write((Slice){text.data, (size_t)size});
+    output_write(buffer_slice(&text));
     buffer_release(&text);
 }

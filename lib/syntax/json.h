@@ -17,6 +17,16 @@ typedef enum {
     JSON_ARRAY_END,
 } JsonType;
 
+static inline bool json_opens(JsonType type)
+{
+    return type == JSON_OBJECT || type == JSON_ARRAY;
+}
+
+static inline bool json_closes(JsonType type)
+{
+    return type == JSON_OBJECT_END || type == JSON_ARRAY_END;
+}
+
 /* The slices are valid only during the callback. Strings may be invalid UTF-8. */
 typedef struct {
     JsonType type;

@@ -38,8 +38,7 @@ void encode_tsv(Slice text)
     output_write(slice_skip(text, written));
 }
 
-/* Blanks at the ends, semicolons and tabs are quoted too, or a reader might misjudge the dialect.
- */
+/* Blanks at the ends, semicolons and tabs are quoted too, lest a reader misjudge the dialect. */
 static bool csv_needs_quotes(Slice text)
 {
     for (size_t i = 0; i < text.size; i++)

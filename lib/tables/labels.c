@@ -1,5 +1,6 @@
 #include "tables/labels.h"
 
+#include "bytes/directory.h"
 #include "bytes/input.h"
 
 Labels labels_make(const LabelOptions *options, Writer *writer)
@@ -39,11 +40,9 @@ void labels_release(Labels *labels)
 
 static Slice last_part(Slice path)
 {
-    for (Slice rest = path; rest.size;) {
-        const Slice part = slice_cut(&rest, '/');
-        path = part.size ? part : path;
-    }
-    return path;
+    while (path.size > 1 && slice_ends_with(path, "/"))
+        path.size--;
+    return path_base_name(path);
 }
 
 void labels_set_file(Labels *labels, const char *path, Writer *writer)

@@ -1,5 +1,4 @@
-/* Usage: dribble SIZE FILE COMMAND... runs the command on FILE, of which each read gets SIZE bytes.
- */
+/* Usage: dribble SIZE FILE COMMAND... runs the command on FILE, SIZE bytes to each read. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>

@@ -88,19 +88,27 @@ boxed_table() {
 }
 
 # chart FILE TITLE [TPLOT_OPTION]...: inline SVG, or in Markdown an indented block of text.
+# What tplot had to leave out is told beneath, where the reader will see it.
 chart() {
     [[ -n $draws_charts ]] && (($(row_count "$1") > 0)) || return 0
-    local kind=svg
+    local kind=svg note
     [[ $format == html ]] || kind=text
-    COLUMNS=96 tplot --separator tab --input-header yes --format "$kind" --title "$2" "${log_y[@]}" \
-        "${@:3}" -o "$work/chart" "$1"
+    if COLUMNS=96 tplot --separator tab --input-header yes --format "$kind" --title "$2" \
+        "${log_y[@]}" "${@:3}" -o "$work/chart" <"$1" 2>"$work/error"; then
+        figure "$work/chart"
+    elif ! grep -qE '^tplot: (stdin: no row has a value|nothing to plot)' "$work/error"; then
+        die "cannot draw '$2': $(head -n 1 "$work/error")"
+    fi
+    sed 's/^tplot: \(stdin: \)\?//; s/;.*//' "$work/error" | while IFS= read -r note; do
+        paragraph "$2: $note."
+    done
+}
+
+figure() {
     if [[ $format == html ]]; then
-        echo '<figure>'
-        sed -n '/<svg/,$p' "$work/chart"
-        echo '</figure>'
+        echo '<figure>' && cat "$1" && echo '</figure>'
     else
-        sed 's/^/    /' "$work/chart"
-        echo
+        sed 's/^/    /' "$1" && echo
     fi
 }
 

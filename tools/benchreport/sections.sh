@@ -1,6 +1,16 @@
 # shellcheck shell=bash
 # The section for each kind of item, InfiniBench aside. Each report_KIND takes an item.
 
+# on_item ITEM COMMAND...: runs a filter on an item. Messages name the item, even if it was copied.
+on_item() {
+    local result=0 message
+    "${@:2}" -- "${sources[$1]}" 2>"$work/error" || result=$?
+    while IFS= read -r message; do
+        printf '%s\n' "${message/"${sources[$1]}"/"${names[$1]}"}" >&2
+    done <"$work/error"
+    ((result == 0)) || exit 2
+}
+
 # read_item ITEM FILE [OPTION]...: the item's main table, as TSV.
 read_item() {
     local reader
@@ -13,7 +23,7 @@ read_item() {
     infinibench) reader=(infini2tsv) ;;
     table) reader=(mdtable) ;;
     esac
-    "${reader[@]}" --format tsv "${@:3}" -o "$2" -- "${sources[$1]}"
+    on_item "$1" "${reader[@]}" --format tsv "${@:3}" -o "$2"
 }
 
 # A round width that makes about ten intervals of the first column.
@@ -151,8 +161,8 @@ report_kernels() {
 
 report_workload() {
     local panel
-    pmc2tsv --info -o "$work/system" -- "${sources[$1]}"
-    pmc2tsv -o "$work/cells" -- "${sources[$1]}"
+    on_item "$1" pmc2tsv --info -o "$work/system"
+    on_item "$1" pmc2tsv -o "$work/cells"
     section "Workload: ${names[$1]}"
     subsection 'Top kernels'
     show_kernels "$1"
@@ -179,12 +189,12 @@ chart_table() {
 
 report_table() {
     local rows=$work/rows count
+    on_item "$1" tavg -o "$work/means"
     read_item "$1" "$rows"
     count=$(row_count "$rows")
     section "Table: ${names[$1]}"
     if ((count > MOST_ROWS)); then
         paragraph "$count rows. These are their means, and the first $MOST_ROWS are below the chart."
-        tavg --separator tab --input-header yes -o "$work/means" "$rows"
         table "$work/means" --human --top "$MOST_ROWS"
         chart_table "$rows" "${names[$1]##*/}"
         open_fold 'The first rows'

@@ -18,8 +18,7 @@ typedef struct {
 Catalogue catalogue_make(const View *view, bool latest_only);
 void catalogue_release(Catalogue *catalogue);
 
-/* Adds a run unless it is a copy. Borrows its path for good. The sheet has the catalogue's spool.
- */
+/* Adds a run unless it is a copy. Borrows its path for good. The sheet fills this spool. */
 void catalogue_add(Catalogue *catalogue, Sheet *sheet, const Run *run, uint64_t fingerprint);
 
 /* Writes the rows, oldest run first. */

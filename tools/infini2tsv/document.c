@@ -50,7 +50,7 @@ static void add_node(Builder *builder, size_t level, const JsonEvent *event)
     Node *node = arena_allocate(&builder->arena, 1, sizeof *node);
     node->type = event->type;
     node->key = arena_copy(&builder->arena, event->key);
-    if (event->type == JSON_OBJECT || event->type == JSON_ARRAY) {
+    if (json_opens(event->type)) {
         builder->open[level].node = node;
         builder->open[level].end = &node->first;
     } else if (event->type != JSON_NULL) {
@@ -92,7 +92,7 @@ static void on_event(void *context, Json *json, const JsonEvent *event)
         arena_reset(&builder->arena);
         return;
     }
-    const bool ends = event->type == JSON_OBJECT_END || event->type == JSON_ARRAY_END;
+    const bool ends = json_closes(event->type);
     if (level == 1 && !ends)
         builder->treatment = treatment_of(event->key);
     uint64_t *others = &builder->document.others;

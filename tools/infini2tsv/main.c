@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "bytes/directory.h"
 #include "bytes/output.h"
 #include "catalogue.h"
 
@@ -121,7 +122,7 @@ static bool read_file(Job *job, const char *path)
 
 static bool is_named_as_summary(Slice path)
 {
-    const Slice name = base_name(path);
+    const Slice name = path_base_name(path);
     return !slice_ends_with(name, "_results.json") &&
            (strstr(name.data, "summary") || strstr(name.data, "dispatcher"));
 }
@@ -141,9 +142,7 @@ static bool read_tree(Job *job, const Tree *tree)
 /* Fills `tree`, which the catalogue borrows from. False after a warning. */
 static bool read_operand(Job *job, const char *path, Tree *tree)
 {
-    struct stat status;
-    const bool is_tree =
-        strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    const bool is_tree = strcmp(path, "-") != 0 && is_directory(path);
     *tree = is_tree ? tree_walk(path, job->settings->series) : tree_around(path);
     job->sheet.tree = tree;
     job->recognised = job->foreign = 0;

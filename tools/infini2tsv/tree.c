@@ -1,5 +1,5 @@
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): d_type saves a stat for each file \
-                         */
+/* For d_type, which saves a stat of each file. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include "tree.h"
 
 #include <dirent.h>
@@ -8,14 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/message.h"
-
-Slice base_name(Slice path)
-{
-    size_t start = path.size;
-    while (start && path.data[start - 1] != '/')
-        start--;
-    return slice_skip(path, start);
-}
+#include "bytes/directory.h"
 
 /* Whether the path leads, through any links, to a regular file within the tree. */
 static bool is_file_within(const Tree *tree, const char *path)
@@ -85,23 +78,12 @@ static void list_directory(Tree *tree, Slice directory, SliceList *pending)
     closedir(stream);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
-}
-
-static void sort_paths(SliceList *paths)
-{
-    if (paths->count)
-        qsort(paths->items, paths->count, sizeof *paths->items, compare_paths);
-}
-
 static void index_others(Tree *tree)
 {
     SliceList *paths = &tree->other_paths;
-    sort_paths(paths);
+    list_sort(paths);
     for (size_t i = 0; i < paths->count; i++) {
-        const Slice name = base_name(paths->items[i]);
+        const Slice name = path_base_name(paths->items[i]);
         const size_t count = tree->other_names.count;
         if (keyset_add(&tree->other_names, &name) == count)
             paths->items[count] = paths->items[i];
@@ -125,7 +107,7 @@ Tree tree_walk(const char *directory, bool lists_others)
     for (size_t i = 0; i < pending.count; i++)
         list_directory(&tree, pending.items[i], &pending);
     list_release(&pending);
-    sort_paths(&tree.results);
+    list_sort(&tree.results);
     index_others(&tree);
     return tree;
 }
@@ -133,7 +115,7 @@ Tree tree_walk(const char *directory, bool lists_others)
 Tree tree_around(const char *file)
 {
     const Slice path = slice_of(file);
-    Tree tree = {.root_size = path.size - base_name(path).size, .other_names.width = 1};
+    Tree tree = {.root_size = path.size - path_base_name(path).size, .other_names.width = 1};
     struct stat status;
     if (strcmp(file, "-") != 0 && stat(file, &status) == 0 && S_ISREG(status.st_mode)) {
         const Slice root = arena_printf(&tree.arena, "%.*s.", (int)tree.root_size, file);
@@ -154,11 +136,11 @@ void tree_release(Tree *tree)
 
 const char *tree_find(Tree *tree, const char *result, Slice url)
 {
-    const Slice name = base_name(url);
+    const Slice name = path_base_name(url);
     if (!tree->real_root || slice_find(name, '\0') != NOT_FOUND)
         return NULL;
     for (Slice directory = slice_of(result);; directory.size--) {
-        directory.size -= base_name(directory).size;
+        directory.size -= path_base_name(directory).size;
         buffer_set(&tree->path, directory);
         buffer_add(&tree->path, name);
         if (is_file_within(tree, buffer_string(&tree->path)))

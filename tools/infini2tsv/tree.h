@@ -18,8 +18,7 @@ typedef struct {
     Arena arena;
 } Tree;
 
-/* Walks a directory. Only with `lists_others` can tree_find() look further than a file's parents.
- */
+/* Only with `lists_others` can tree_find() look further than a file's parents. */
 Tree tree_walk(const char *directory, bool lists_others);
 
 /* The tree of a file named by itself: what lies beside it. It has no `results`. */
@@ -32,6 +31,3 @@ void tree_release(Tree *tree);
  * else anywhere. NULL if there is none. Valid until the next call.
  */
 const char *tree_find(Tree *tree, const char *result, Slice url);
-
-/* What follows the last slash. */
-Slice base_name(Slice path);

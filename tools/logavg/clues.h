@@ -18,6 +18,5 @@ Slice clues_prefix(Slice pattern);
 
 void clues_add(Clues *clues, Slice prefix);
 
-/* Consumes the whole pending lines before the first that has a clue, or an ESC that may hide one.
- */
+/* Consumes the whole pending lines before the first with a clue, or an ESC that may hide one. */
 void clues_skip(const Clues *clues, Input *input);

@@ -1,5 +1,6 @@
 #include "display.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "text.h"
@@ -8,6 +9,7 @@
 
 enum {
     HUMAN_DIGITS = 4,
+    SHORT_DECIMAL_DIGITS = 9,
     SMALLEST_SCALED_COUNT = 100000, /* 1360/s reads better than 1.36 k/s */
     LONGEST_ID = 7,                 /* what is no measure may be an id, such as 7.10 */
 };
@@ -96,6 +98,19 @@ static bool is_for_people(const Column *column, const Cell *cell)
            slice_find(cell->text, '.') != NOT_FOUND;
 }
 
+/* A key such as 0.00030000000000000003 is a short decimal that has been through a double. */
+static bool add_without_noise(const Cell *cell, Buffer *out)
+{
+    char room[SPELL_BYTES], wider_room[SPELL_BYTES];
+    if (cell->text.size <= DBL_DIG || slice_find(cell->text, '.') == NOT_FOUND)
+        return false;
+    const Slice rounded = spell_number(room, cell->value, SHORT_DECIMAL_DIGITS);
+    if (!slice_equal(rounded, spell_number(wider_room, cell->value, DBL_DIG)))
+        return false;
+    buffer_add(out, rounded);
+    return true;
+}
+
 static Slice number_text(Display *display, const Column *column, const Cell *cell)
 {
     const Settings *settings = display->settings;
@@ -104,7 +119,7 @@ static Slice number_text(Display *display, const Column *column, const Cell *cel
         add_for_people(display, column, cell);
     else if (settings->number && is_measure(column))
         number_format_add(&settings->number_format, cell->value, &display->composed);
-    else
+    else if (!settings->human || !add_without_noise(cell, &display->composed))
         return cell->text;
     return slice_trim(buffer_slice(&display->composed));
 }

@@ -20,8 +20,7 @@ typedef struct {
     bool can_open, can_close;
 } Run;
 
-/* Offsets of the last of each partner are 0 if there is none, since none can close anything there.
- */
+/* The offset of a last partner is 0 if there is none, since nothing can be closed there. */
 typedef struct {
     Slice text;
     MarkdownPlace place;

@@ -16,8 +16,7 @@ typedef struct {
     bool is_bold;
 } Entry;
 
-/* Borrows the settings and owns the rest. Start one as (Page){.settings = S}, and do not move it.
- */
+/* Borrows the settings and owns the rest. Start as (Page){.settings = S}; do not move it. */
 typedef struct {
     const Settings *settings;
     bool has_text;

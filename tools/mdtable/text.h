@@ -1,4 +1,4 @@
-/* Text as people see it: characters, case and display width. The only user of utf8proc. */
+/* Text as people see it: characters, case and display width. */
 #pragma once
 
 #include "base/buffer.h"

@@ -23,7 +23,7 @@ static void write_row(Info *info, const JsonEvent *event)
 
 void info_add(Info *info, const JsonEvent *event)
 {
-    if (event->type == JSON_OBJECT_END || event->type == JSON_ARRAY_END)
+    if (json_closes(event->type))
         return;
     const size_t depth = event->depth;
     char room[SPELL_BYTES];
@@ -33,7 +33,7 @@ void info_add(Info *info, const JsonEvent *event)
     buffer_add(&info->path, info->containers[depth].is_list
                                 ? spell_integer(room, info->containers[depth].item_count++)
                                 : event->key);
-    if (event->type != JSON_OBJECT && event->type != JSON_ARRAY) {
+    if (!json_opens(event->type)) {
         write_row(info, event);
         return;
     }

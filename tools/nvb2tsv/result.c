@@ -222,7 +222,7 @@ static void end_part(Result *result, Part part, const Json *json)
 
 static void begin_part(Result *result, Part part, const JsonEvent *event)
 {
-    if (event->type == JSON_OBJECT || event->type == JSON_ARRAY)
+    if (json_opens(event->type))
         result->open[event->depth + 1] = part;
     else if (part != PART_OTHER && event->type != JSON_NULL)
         buffer_set(&result->texts[part], event->text);
@@ -240,14 +240,9 @@ static void begin_part(Result *result, Part part, const JsonEvent *event)
     result->is_recording = part == PART_STATES && !(result->has_name && result->has_axes);
 }
 
-static bool is_end(const JsonEvent *event)
-{
-    return event->type == JSON_OBJECT_END || event->type == JSON_ARRAY_END;
-}
-
 static void take_event(Result *result, const JsonEvent *event, const Json *json)
 {
-    if (is_end(event))
+    if (json_closes(event->type))
         end_part(result, result->open[event->depth + 1], json);
     else
         begin_part(result, schema_part(result->open[event->depth], event, json), event);
@@ -272,13 +267,13 @@ static void on_event(void *context, Json *json, const JsonEvent *event)
         recording_add(&result->early_states, event);
         return;
     }
-    if (is_end(event) && result->open[event->depth + 1] == PART_BENCHMARK)
+    if (json_closes(event->type) && result->open[event->depth + 1] == PART_BENCHMARK)
         take_early_states(result, json);
     take_event(result, event, json);
 
     if (!result->handler->on_description || event->depth == 0)
         return;
-    if (event->depth == 1 && !is_end(event))
+    if (event->depth == 1 && !json_closes(event->type))
         result->is_describing = slice_is(event->key, "meta") || slice_is(event->key, "devices");
     if (result->is_describing)
         result->handler->on_description(result->handler->context, event);

@@ -59,7 +59,7 @@ static const Member members[PART_COUNT][MOST_MEMBERS + 1] = {
 static bool fits(Shape shape, JsonType type)
 {
     if (shape == SHAPE_PLAIN)
-        return type != JSON_OBJECT && type != JSON_ARRAY;
+        return !json_opens(type);
     if (shape == SHAPE_OBJECT)
         return type == JSON_OBJECT;
     return type == JSON_NULL || type == (shape == SHAPE_LIST ? JSON_ARRAY : JSON_BOOLEAN);

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/word.h"
+#include "bytes/directory.h"
 #include "bytes/file.h"
 
 enum { VALUE_BYTES = 4, BATCH = 2048 };
@@ -16,20 +17,18 @@ typedef struct {
     uint64_t count;
 } Sidecar;
 
-/* Where the last `count` parts of a path start. */
-static size_t last_parts(Slice path, int count)
+static Slice last_two_parts(Slice path)
 {
-    size_t start = path.size;
-    while (start && (path.data[start - 1] != '/' || --count))
-        start--;
-    return start;
+    const size_t start = path.size - path_base_name(path).size;
+    return start ? slice_skip(path, start - 1 - path_base_name(slice_head(path, start - 1)).size)
+                 : path;
 }
 
 Slice sidecar_directory(const char *path)
 {
     if (strcmp(path, "-") == 0)
         return SLICE("");
-    const size_t size = last_parts(slice_of(path), 1);
+    const size_t size = strlen(path) - path_base_name(slice_of(path)).size;
     return size ? (Slice){path, size} : SLICE(".");
 }
 
@@ -54,7 +53,7 @@ static bool find(Buffer *path, Slice directory, Slice name, off_t *size)
     if (name.size == 0 || slice_find(name, '\0') != NOT_FOUND)
         return false;
     const bool is_relative = name.data[0] != '/';
-    const Slice tail = slice_skip(name, last_parts(name, 2));
+    const Slice tail = last_two_parts(name);
     for (size_t i = 0; directory.size && i < COUNT_OF(steps); i++)
         if ((is_relative && try_path(path, directory, steps[i], name, size)) ||
             try_path(path, directory, steps[i], tail, size))

@@ -81,18 +81,19 @@ static void add_labels(Page *page, const Clusters *clusters, const Rows *rows, c
     Buffer *body = &page->body;
     const bool is_text = page->medium == MEDIUM_TEXT;
     for (size_t i = 0; i < clusters->count; i++) {
-        script_add(body, "set label ");
+        buffer_printf(body, "set label ");
         script_quote(body, clusters->names[i]);
-        script_add(body, " at graph 0, first %g %s front\n", rows->names[i],
-                   rows->names_above ? "left offset 0.5,0" : "right offset -1,0");
+        buffer_printf(body, " at graph 0, first %g %s front\n", rows->names[i],
+                      rows->names_above ? "left offset 0.5,0" : "right offset -1,0");
     }
     for (size_t i = 0; i < clusters->bar_count; i++) {
         const Bar *bar = &clusters->bars[i];
-        script_add(body, "set label ");
+        buffer_printf(body, "set label ");
         script_quote(body, amounts[i]);
-        script_add(body, " at first %.12g, first %g left front %s\n",
-                   fmax(is_text ? bar_mean(bar) : bar->range.high, 0) * axis->factor, rows->bars[i],
-                   is_text ? "offset 2,0" : "offset 0.6,0 font ',12' textcolor rgb '#444444'");
+        buffer_printf(body, " at first %.12g, first %g left front %s\n",
+                      fmax(is_text ? bar_mean(bar) : bar->range.high, 0) * axis->factor,
+                      rows->bars[i],
+                      is_text ? "offset 2,0" : "offset 0.6,0 font ',12' textcolor rgb '#444444'");
     }
 }
 
@@ -104,12 +105,12 @@ static void add_data(Page *page, const Clusters *clusters, const Rows *rows, con
         const Bar *bar = &clusters->bars[i];
         if (bar->colour != colour)
             continue;
-        script_add(&page->data, "%g %.12g %.12g", rows->bars[i], axis->is_log ? axis->range.low : 0,
-                   bar_mean(bar) * axis->factor);
+        buffer_printf(&page->data, "%g %.12g %.12g", rows->bars[i],
+                      axis->is_log ? axis->range.low : 0, bar_mean(bar) * axis->factor);
         if (bar->count > 1)
-            script_add(&page->data, " %.12g %.12g", bar->range.low * axis->factor,
-                       bar->range.high * axis->factor);
-        script_add(&page->data, "\n");
+            buffer_printf(&page->data, " %.12g %.12g", bar->range.low * axis->factor,
+                          bar->range.high * axis->factor);
+        buffer_printf(&page->data, "\n");
     }
 }
 
@@ -118,22 +119,22 @@ static void add_plot(Page *page, const Frame *frame, const Clusters *clusters, c
 {
     Buffer *body = &page->body;
     for (size_t colour = 0; colour == 0 || colour < clusters->legend_count; colour++) {
-        script_add(&page->data, "$bars%zu_%zu << END\n", panel, colour);
+        buffer_printf(&page->data, "$bars%zu_%zu << END\n", panel, colour);
         add_data(page, clusters, rows, frame->x, colour);
-        script_add(&page->data, "END\n");
-        script_add(body, "%s$bars%zu_%zu using 3:1:2:3:", colour ? ", \\\n    " : "plot ", panel,
-                   colour);
+        buffer_printf(&page->data, "END\n");
+        buffer_printf(body, "%s$bars%zu_%zu using 3:1:2:3:", colour ? ", \\\n    " : "plot ", panel,
+                      colour);
         if (page->medium == MEDIUM_TEXT) {
-            script_add(body, "1:1 with boxxyerror linetype 2 notitle");
+            buffer_printf(body, "1:1 with boxxyerror linetype 2 notitle");
             break;
         }
-        script_add(body, "($1 - 0.42):($1 + 0.42)");
+        buffer_printf(body, "($1 - 0.42):($1 + 0.42)");
         page_style(page, frame, STYLE_FILL, colour);
         if (has_samples(clusters))
-            script_add(body, ", '' using 4:1:($5 - $4):(0) with vectors nohead linewidth 1.5 "
-                             "linecolor rgb '#000000' notitle");
+            buffer_printf(body, ", '' using 4:1:($5 - $4):(0) with vectors nohead linewidth 1.5 "
+                                "linecolor rgb '#000000' notitle");
     }
-    script_add(body, "\n");
+    buffer_printf(body, "\n");
 }
 
 static void draw_panel(Chart *chart, Page *page, Clusters *clusters, size_t number)

@@ -133,9 +133,9 @@ static void add_data(Chart *chart, Page *page, const Bins *bins, const uint64_t 
     for (size_t i = 0; i < bins->count; i++) {
         const double bin = (double)i;
         if (tallies[i])
-            script_add(&page->data, "%.12g %" PRIu64 " %.12g %.12g\n",
-                       edge(chart, bins, bin + 0.5) * factor, tallies[i],
-                       edge(chart, bins, bin) * factor, edge(chart, bins, bin + 1) * factor);
+            buffer_printf(&page->data, "%.12g %" PRIu64 " %.12g %.12g\n",
+                          edge(chart, bins, bin + 0.5) * factor, tallies[i],
+                          edge(chart, bins, bin) * factor, edge(chart, bins, bin + 1) * factor);
     }
 }
 
@@ -165,19 +165,19 @@ static void draw_panel(Chart *chart, Page *page, const Panel *panel, const Bins 
 
     const bool is_text = page->medium == MEDIUM_TEXT, overlaps = panel->series.count > 1;
     if (!is_text)
-        script_add(&page->body, "set style fill %s\n",
-                   overlaps ? "transparent solid 0.45 border" : "solid border rgb '#ffffff'");
+        buffer_printf(&page->body, "set style fill %s\n",
+                      overlaps ? "transparent solid 0.45 border" : "solid border rgb '#ffffff'");
     for (size_t i = 0; i < panel->series.count; i++) {
         const size_t series = panel->series.items[i];
-        script_add(&page->data, "$series%zu << END\n", series);
+        buffer_printf(&page->data, "$series%zu << END\n", series);
         add_data(chart, page, bins, tallies[series], x.factor);
-        script_add(&page->data, "END\n");
-        script_add(&page->body, "%s$series%zu using 1:2", i ? ", \\\n    " : "plot ", series);
+        buffer_printf(&page->data, "END\n");
+        buffer_printf(&page->body, "%s$series%zu using 1:2", i ? ", \\\n    " : "plot ", series);
         if (!is_text)
-            script_add(&page->body, ":3:4:(%g):2", y.range.low);
+            buffer_printf(&page->body, ":3:4:(%g):2", y.range.low);
         page_style(page, &frame, is_text && overlaps ? STYLE_MARKS : STYLE_FILL, i);
     }
-    script_add(&page->body, "\n");
+    buffer_printf(&page->body, "\n");
 }
 
 void draw_histograms(Chart *chart, Page *page)

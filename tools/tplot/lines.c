@@ -117,14 +117,14 @@ static void draw_panel(Chart *chart, Page *page, const Panel *panel, const Trace
     for (size_t i = 0; i < panel->series.count; i++) {
         const size_t series = panel->series.items[i];
         const Trace *trace = &traces[series];
-        script_add(&page->data, "$series%zu << END\n", series);
+        buffer_printf(&page->data, "$series%zu << END\n", series);
         for (const Point *point = trace->points; point < trace->points + trace->count; point++)
-            script_add(&page->data, "%.14g %.12g\n", point->x * x.factor, point->y * y.factor);
-        script_add(&page->data, "END\n");
-        script_add(&page->body, "%s$series%zu using 1:2", i ? ", \\\n    " : "plot ", series);
+            buffer_printf(&page->data, "%.14g %.12g\n", point->x * x.factor, point->y * y.factor);
+        buffer_printf(&page->data, "END\n");
+        buffer_printf(&page->body, "%s$series%zu using 1:2", i ? ", \\\n    " : "plot ", series);
         page_style(page, &frame, style_of(chart, page, panel, trace), i);
     }
-    script_add(&page->body, "\n");
+    buffer_printf(&page->body, "\n");
 }
 
 void draw_lines(Chart *chart, Page *page)

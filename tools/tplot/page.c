@@ -21,8 +21,7 @@ enum { Y_AXIS_COLUMNS = 10, RIGHT_COLUMNS = 4, LEGEND_SAMPLE_COLUMNS = 8 };
 static const char *const colours[COLOUR_COUNT] = {"0072b2", "e69f00", "009e73", "cc79a7",
                                                   "56b4e9", "d55e00", "333333", "c7b800"};
 
-/* Filled circle, square, triangle and diamond, then the same open; seven, to outlast the colours.
- */
+/* Filled circle, square, triangle, diamond, then open ones: seven, out of step with the colours. */
 static const int marks[] = {7, 5, 9, 13, 6, 4, 8};
 static const char text_marks[MAX_SERIES + 1] = "*o+x#@%&=ABCDEFGHJKLMNPQ";
 
@@ -49,10 +48,10 @@ static void add_line(Page *page, Slice text, const char *look, size_t columns)
 {
     if (text.size == 0)
         return;
-    script_add(&page->body, "set label ");
+    buffer_printf(&page->body, "set label ");
     script_quote(&page->body, label_fit(page->arena, text, columns));
-    script_add(&page->body, " at screen across(%d), screen down(%g) left %s\n", !is_text(page),
-               page->lines++, is_text(page) ? "" : look);
+    buffer_printf(&page->body, " at screen across(%d), screen down(%g) left %s\n", !is_text(page),
+                  page->lines++, is_text(page) ? "" : look);
 }
 
 static void add_heading(Page *page, Slice text)
@@ -79,55 +78,55 @@ size_t page_plot_columns(const Page *page)
 static void set_axis(Page *page, char name, const Axis *axis)
 {
     Buffer *body = &page->body;
-    script_add(body, axis->is_log ? "set logscale %c\n" : "unset log %c\n", name);
-    script_add(body, "set %crange [%.15g:%.15g]\n", name, axis->range.low, axis->range.high);
-    script_add(body, "set %ctics nomirror scale 0 (", name);
+    buffer_printf(body, axis->is_log ? "set logscale %c\n" : "unset log %c\n", name);
+    buffer_printf(body, "set %crange [%.15g:%.15g]\n", name, axis->range.low, axis->range.high);
+    buffer_printf(body, "set %ctics nomirror scale 0 (", name);
     for (size_t i = 0; i < axis->tick_count; i++) {
-        script_add(body, "%s", i ? ", " : "");
+        buffer_printf(body, "%s", i ? ", " : "");
         script_quote_format(body, axis->labels[i]);
-        script_add(body, " %.15g", axis->ticks[i]);
+        buffer_printf(body, " %.15g", axis->ticks[i]);
     }
-    script_add(body, ")\n");
+    buffer_printf(body, ")\n");
 }
 
 static void set_axes(Page *page, const Frame *frame)
 {
-    script_add(&page->body,
-               frame->x->is_time ? "set xdata time\nset timefmt '%%s'\n" : "set xdata\n");
+    buffer_printf(&page->body,
+                  frame->x->is_time ? "set xdata time\nset timefmt '%%s'\n" : "set xdata\n");
     set_axis(page, 'x', frame->x);
     if (frame->y)
         set_axis(page, 'y', frame->y);
     else
-        script_add(&page->body, "unset ytics\nset yrange [%g:0]\n", frame->lines);
+        buffer_printf(&page->body, "unset ytics\nset yrange [%g:0]\n", frame->lines);
     if (!is_text(page))
-        script_add(&page->body, "set grid %s back linetype 1 linecolor rgb '#e4e4e4'\n",
-                   frame->y ? "xtics ytics" : "xtics");
+        buffer_printf(&page->body, "set grid %s back linetype 1 linecolor rgb '#e4e4e4'\n",
+                      frame->y ? "xtics ytics" : "xtics");
 }
 
 static void add_axis_title(Page *page, Slice title, double column, double line, bool is_upright)
 {
     const size_t room = is_upright ? page->plot_lines * 5 / 2 : page->columns * 2 / 3;
-    script_add(&page->body, "set label ");
+    buffer_printf(&page->body, "set label ");
     script_quote(&page->body, label_fit(page->arena, title, room));
-    script_add(&page->body, " at screen across(%g), screen down(%g) center%s\n", column, line,
-               is_upright ? " rotate by 90" : "");
+    buffer_printf(&page->body, " at screen across(%g), screen down(%g) center%s\n", column, line,
+                  is_upright ? " rotate by 90" : "");
 }
 
 static void add_legend(Page *page, const Frame *frame)
 {
     const size_t count = frame->legend_count, room = page->columns - RIGHT_COLUMNS;
     if (count == 0) {
-        script_add(&page->body, "unset key\n");
+        buffer_printf(&page->body, "unset key\n");
         return;
     }
     page->lines += is_text(page) ? 0 : 0.3;
     labels_fit(page->arena, frame->legend, count, room - LEGEND_SAMPLE_COLUMNS);
     const size_t abreast = room / (labels_width(frame->legend, count) + LEGEND_SAMPLE_COLUMNS);
     const size_t rows = abreast ? (count + abreast - 1) / abreast : count;
-    script_add(&page->body,
-               "set key at screen across(1), screen down(%g) left top Left reverse vertical "
-               "maxrows %zu samplen 2\n",
-               page->lines - 0.5, rows);
+    buffer_printf(&page->body,
+                  "set key at screen across(1), screen down(%g) left top Left reverse vertical "
+                  "maxrows %zu samplen 2\n",
+                  page->lines - 0.5, rows);
     page->lines += (double)rows;
 }
 
@@ -153,7 +152,7 @@ static void add_headings(Page *page, const Frame *frame)
 
 void page_frame(Page *page, const Frame *frame)
 {
-    script_add(&page->body, "\nunset label\n");
+    buffer_printf(&page->body, "\nunset label\n");
     add_headings(page, frame);
     size_t indent = frame->indent;
     if (frame->y) {
@@ -163,10 +162,10 @@ void page_frame(Page *page, const Frame *frame)
     }
     const double left = (double)indent, right = (double)(page->columns - RIGHT_COLUMNS);
     const double top = page->lines, bottom = top + frame->lines;
-    script_add(&page->body,
-               "set margins at screen across(%g), at screen across(%g), at screen down(%g), "
-               "at screen down(%g)\n",
-               left, right, bottom, top);
+    buffer_printf(&page->body,
+                  "set margins at screen across(%g), at screen across(%g), at screen down(%g), "
+                  "at screen down(%g)\n",
+                  left, right, bottom, top);
     set_axes(page, frame);
     if (frame->y && !is_text(page))
         add_axis_title(page, frame->y->title, 1.8, (top + bottom) / 2, true);
@@ -179,8 +178,8 @@ void page_say(Page *page, Slice words)
 {
     add_headings(page, &(Frame){.heading = words, .note = page->title ? words : SLICE("")});
     page->lines += 2;
-    script_add(&page->body,
-               "unset border\nunset tics\nset margins 0, 0, 0, 0\nplot [0:1][0:1] -1 notitle\n");
+    buffer_printf(&page->body,
+                  "unset border\nunset tics\nset margins 0, 0, 0, 0\nplot [0:1][0:1] -1 notitle\n");
 }
 
 static void add_text_style(Page *page, Style style, size_t index)
@@ -192,9 +191,9 @@ static void add_text_style(Page *page, Style style, size_t index)
         [STYLE_DOTS] = "points",
         [STYLE_FILL] = "impulses linetype 2",
     };
-    script_add(&page->body, " with %s", words[style]);
+    buffer_printf(&page->body, " with %s", words[style]);
     if (style != STYLE_LINE && style != STYLE_FILL)
-        script_add(&page->body, " pointtype '%c'", text_marks[index]);
+        buffer_printf(&page->body, " pointtype '%c'", text_marks[index]);
 }
 
 static void add_picture_style(Page *page, Style style, size_t index)
@@ -204,21 +203,21 @@ static void add_picture_style(Page *page, Style style, size_t index)
     const size_t dash = 1 + index / COLOUR_COUNT;
     switch (style) {
     case STYLE_LINE:
-        script_add(body, " with lines linewidth 1.3 dashtype %zu", dash);
+        buffer_printf(body, " with lines linewidth 1.3 dashtype %zu", dash);
         break;
     case STYLE_MARKED_LINE:
-        script_add(body, " with linespoints linewidth 2 dashtype %zu pointtype %d", dash, mark);
+        buffer_printf(body, " with linespoints linewidth 2 dashtype %zu pointtype %d", dash, mark);
         break;
     case STYLE_MARKS:
     case STYLE_DOTS:
-        script_add(body, " with points pointtype %d%s", mark,
-                   style == STYLE_DOTS ? " pointsize 0.35" : "");
+        buffer_printf(body, " with points pointtype %d%s", mark,
+                      style == STYLE_DOTS ? " pointsize 0.35" : "");
         break;
     case STYLE_FILL:
-        script_add(body, " with boxxyerror");
+        buffer_printf(body, " with boxxyerror");
         break;
     }
-    script_add(body, " linecolor rgb '#%s'", colours[index % COLOUR_COUNT]);
+    buffer_printf(body, " linecolor rgb '#%s'", colours[index % COLOUR_COUNT]);
 }
 
 void page_style(Page *page, const Frame *frame, Style style, size_t index)
@@ -227,7 +226,7 @@ void page_style(Page *page, const Frame *frame, Style style, size_t index)
         add_text_style(page, style, index);
     else
         add_picture_style(page, style, index);
-    script_add(&page->body, frame->legend_count ? " title " : " notitle");
+    buffer_printf(&page->body, frame->legend_count ? " title " : " notitle");
     if (frame->legend_count)
         script_quote(&page->body, frame->legend[index]);
 }
@@ -237,44 +236,45 @@ static void set_terminal(const Page *page, Buffer *script, double lines)
     const double height = round(lines * LINE_HEIGHT);
     switch (page->medium) {
     case MEDIUM_TEXT:
-        script_add(script, "set terminal dumb size %zu,%g nofeed noenhanced\n", page->columns,
-                   lines);
+        buffer_printf(script, "set terminal dumb size %zu,%g nofeed noenhanced\n", page->columns,
+                      lines);
         return;
     case MEDIUM_SVG:
-        script_add(script, "set terminal svg size %d,%g dynamic", PICTURE_WIDTH, height);
+        buffer_printf(script, "set terminal svg size %d,%g dynamic", PICTURE_WIDTH, height);
         break;
     case MEDIUM_PNG:
-        script_add(
+        buffer_printf(
             script, "set terminal pngcairo size %d,%g fontscale %g linewidth %d pointscale %d",
             PICTURE_WIDTH * PNG_SCALE, height * PNG_SCALE, 0.75 * PNG_SCALE, PNG_SCALE, PNG_SCALE);
         break;
     case MEDIUM_PDF:
-        script_add(script, "set terminal pdfcairo size %gin,%gin fontscale 0.5625 linewidth 1.5",
-                   (double)PICTURE_WIDTH / PIXELS_PER_INCH, height / PIXELS_PER_INCH);
+        buffer_printf(script, "set terminal pdfcairo size %gin,%gin fontscale 0.5625 linewidth 1.5",
+                      (double)PICTURE_WIDTH / PIXELS_PER_INCH, height / PIXELS_PER_INCH);
         break;
     }
-    script_add(script, " font '" FONT ",%d' noenhanced background '#ffffff'\n", FONT_SIZE);
-    script_add(script, "set pointsize 0.7\nset style fill solid noborder\n");
+    buffer_printf(script, " font '" FONT ",%d' noenhanced background '#ffffff'\n", FONT_SIZE);
+    buffer_printf(script, "set pointsize 0.7\nset style fill solid noborder\n");
 }
 
 Buffer page_finish(Page *page)
 {
     Buffer script = page->data;
     const double lines = is_text(page) ? page->lines : page->lines + 0.2;
-    script_add(&script, "set encoding utf8\n");
+    buffer_printf(&script, "set encoding utf8\n");
     set_terminal(page, &script, lines);
-    script_add(&script,
-               "set border 3 back linecolor rgb " FAINT_INK "\nset tics textcolor rgb " INK "\n");
-    script_add(&script, "# Columns from the left and lines from the top, as parts of the page.\n");
+    buffer_printf(&script, "set border 3 back linecolor rgb " FAINT_INK
+                           "\nset tics textcolor rgb " INK "\n");
+    buffer_printf(&script,
+                  "# Columns from the left and lines from the top, as parts of the page.\n");
     if (is_text(page))
-        script_add(&script, "across(n) = (n + 0.01) / %zu\ndown(n) = (%g - n + 0.01) / %g\n",
-                   page->columns - 1, lines - 1, lines - 1);
+        buffer_printf(&script, "across(n) = (n + 0.01) / %zu\ndown(n) = (%g - n + 0.01) / %g\n",
+                      page->columns - 1, lines - 1, lines - 1);
     else
-        script_add(&script, "across(n) = n / %zu.0\ndown(n) = 1 - (n + 0.5) / %g\n", page->columns,
-                   lines);
-    script_add(&script, "set multiplot\n");
+        buffer_printf(&script, "across(n) = n / %zu.0\ndown(n) = 1 - (n + 0.5) / %g\n",
+                      page->columns, lines);
+    buffer_printf(&script, "set multiplot\n");
     buffer_add(&script, buffer_slice(&page->body));
-    script_add(&script, "\nunset multiplot\n");
+    buffer_printf(&script, "\nunset multiplot\n");
     buffer_release(&page->body);
     return script;
 }

@@ -1,20 +1,5 @@
 #include "script.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-void script_add(Buffer *script, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    va_start(arguments, format);
-    vsnprintf(buffer_reserve(script, size + 1), size + 1, format, arguments);
-    va_end(arguments);
-    script->size += size;
-}
-
 /*
  * Nothing is special between single quotes but the quote itself. Doubling it is the documented
  * escape, but gnuplot misreads that at the start of a string and twice in a row.

@@ -1,11 +1,7 @@
-/* The text of a gnuplot script. */
+/* Text from outside, made inert in a gnuplot script. Only commands and numbers go in bare. */
 #pragma once
 
 #include "base/buffer.h"
-#include "base/message.h"
-
-/* For commands and numbers only; anything from outside goes through script_quote(). */
-void script_add(Buffer *script, const char *format, ...) PRINTF_LIKE(2);
 
 /* Adds a string expression that is just this text, which has been fitted as a label. */
 void script_quote(Buffer *script, Slice text);
