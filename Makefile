@@ -32,7 +32,7 @@ TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c
 C_SOURCES := $(wildcard lib/*/*.c tools/*.c tools/*/*.c tests/*/*.c)
 C_HEADERS := $(wildcard lib/*/*.h tools/*/*.h tests/*/*.h)
 SHELL_SOURCES := $(wildcard .ci/* tools/*/main.sh tests/*.bats tests/*.bash tests/demo tests/bench/run \
-	tests/bench/*.bash tests/fuzz/run completions/generate completions/bash/*)
+	tests/bench/*.bash tests/data/*.sh tests/fuzz/run completions/generate completions/bash/*)
 
 .PHONY: all deps deps-lint deps-bench demo test test-programs sanitize lint format bench \
 	fuzzers fuzz fuzz-briefly portable completions install uninstall dist deb clean
@@ -125,7 +125,7 @@ fuzz-briefly: all fuzzers
 	tests/fuzz/run $(BUILD) -runs=3000 $(FUZZERS)
 
 portable:
-	$(MAKE) -j$(JOBS) BUILD=$(BUILD)/portable CC=clang CPPFLAGS=-U__SSE2__ test
+	PORTABLE=1 $(MAKE) -j$(JOBS) BUILD=$(BUILD)/portable CC=clang CPPFLAGS=-U__SSE2__ test
 
 lint:
 	@clang-format --dry-run --Werror $(C_SOURCES) $(C_HEADERS)
@@ -149,20 +149,21 @@ bench: test-programs
 completions: all
 	completions/generate $(BUILD)/bin completions
 
-DATA = $(DESTDIR)$(PREFIX)/share
+BIN = "$(DESTDIR)$(PREFIX)/bin"
+DATA = "$(DESTDIR)$(PREFIX)/share"
 install: all
-	install -D -t $(DESTDIR)$(PREFIX)/bin $(addprefix $(BUILD)/bin/,$(PROGRAMS))
+	install -D -t $(BIN) $(addprefix $(BUILD)/bin/,$(PROGRAMS))
 	install -D -m 644 -t $(DATA)/doc/benchpipe README.md
 	install -D -m 644 -t $(DATA)/man/man1 man/*.1
 	install -D -m 644 -t $(DATA)/man/man7 man/*.7
 	install -D -m 644 -t $(DATA)/bash-completion/completions completions/bash/*
 	install -D -m 644 -t $(DATA)/zsh/site-functions completions/zsh/*
 	install -D -m 644 -t $(DATA)/fish/vendor_completions.d completions/fish/*
-	mkdir -p $(DATA)/doc/benchpipe/examples
-	cp -R tests/data/. $(DATA)/doc/benchpipe/examples
+	umask 022 && mkdir -p $(DATA)/doc/benchpipe/examples
+	umask 022 && cp -R tests/data/. $(DATA)/doc/benchpipe/examples
 
 uninstall:
-	rm -f $(foreach name,$(PROGRAMS),$(DESTDIR)$(PREFIX)/bin/$(name) $(DATA)/man/man1/$(name).1 \
+	rm -f $(foreach name,$(PROGRAMS),$(BIN)/$(name) $(DATA)/man/man1/$(name).1 \
 		$(DATA)/bash-completion/completions/$(name) $(DATA)/zsh/site-functions/_$(name) \
 		$(DATA)/fish/vendor_completions.d/$(name).fish)
 	rm -f $(addprefix $(DATA)/man/man7/,$(notdir $(wildcard man/*.7)))

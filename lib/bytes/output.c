@@ -53,7 +53,8 @@ void output_on_trouble(void (*hook)(void *context), void *context)
 
 static void salvage(void)
 {
-    replace_abandon(); /* first, since the hook may itself die */
+    if (replace_abandon())
+        return;
     void (*const hook)(void *) = trouble_hook;
     trouble_hook = NULL;
     if (hook)

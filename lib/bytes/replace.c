@@ -20,11 +20,13 @@ static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,
 static char target[PATH_MAX], temporary[PATH_MAX];
 static volatile sig_atomic_t temporary_exists;
 
-void replace_abandon(void)
+bool replace_abandon(void)
 {
-    if (temporary_exists)
+    const bool existed = temporary_exists;
+    if (existed)
         unlink(temporary);
     temporary_exists = false;
+    return existed;
 }
 
 static void abandon_and_end(int number)

@@ -1,6 +1,8 @@
 /* Replacing one file at a time, all at once: by writing beside it and renaming. */
 #pragma once
 
+#include <stdbool.h>
+
 /*
  * Returns a descriptor for the new contents of `path`. Links are followed and the mode is kept.
  * Devices, FIFOs and names for open descriptors are not replaced but written directly. A fatal
@@ -11,5 +13,5 @@ int replace_begin(const char *path);
 /* Closes the descriptor and puts the new file, if there is one, in place. */
 void replace_commit(int descriptor, const char *name);
 
-/* Removes the new file, if there is one. */
-void replace_abandon(void);
+/* Removes the new file, and returns whether there was one. */
+bool replace_abandon(void);

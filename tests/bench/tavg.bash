@@ -23,3 +23,15 @@ peer mlr - 'mlr --tsv stats1 -i -a mean,p50,p99 -f latency_ms,tokens_per_s -g mo
 peer datamash - 'datamash -H -s -g 1,2 mean 3,4 median 3,4 perc:99 3,4 <table.tsv'
 memory 32 'measured tavg -a mean,median,p99 table.tsv' \
     'tenfold table.tsv | measured tavg -a mean,median,p99'
+
+# halves [OPTIONS]: the command that gives two processes half of the large table each.
+halves() {
+    echo "parallel --will-cite -j 2 --pipepart --block -1 --header : -a table10.tsv tavg --partial $* | tavg --merge $*"
+}
+
+# Starting GNU parallel takes as long as 5M rows do, so the gain needs more.
+generate table10.tsv tenfold table.tsv
+job 'tavg --partial on two cores, means of 50M rows' "$(halves)"
+peer tavg - 'tavg table10.tsv' 'one tavg'
+job 'tavg --partial on two cores, median and p99 of 50M rows' "$(halves -a median,p99)"
+peer tavg - 'tavg -a median,p99 table10.tsv' 'one tavg'

@@ -7,7 +7,9 @@
 set -Eeuo pipefail
 shopt -s inherit_errexit lastpipe
 trap 'exit 2' ERR
+trap '' XFSZ
 export LC_ALL=C
+BY_SIGPIPE=141
 
 source options.sh
 source page.sh
@@ -25,27 +27,43 @@ warn() {
     printf 'benchreport: %s\n' "${1//[[:cntrl:]]/?}" >&2
 }
 
+# attempt COMMAND...: leaves its messages in `said`, since a file could not take them on a full disk.
+attempt() {
+    { said=$("$@" 2>&1 >&3); } 3>&1
+}
+
+# lines_said: each of those messages, for `while read`.
+lines_said() {
+    [[ -z $said ]] || printf '%s\n' "$said"
+}
+
 # deliver FILE: copies the report to the output. A regular file is replaced all at once.
 deliver() {
+    local result=0 name=$output
     if [[ $output == - || $output == /dev/stdout ]]; then
-        cat "$1" 2>"$work/error" || (($? > 128)) || die "stdout: cannot write: $(last_error)"
-    elif [[ $output == /dev/fd/* || $output == /dev/stderr || (-e $output && ! -f $output) ]]; then
-        { cat "$1" >>"$output"; } 2>"$work/error" || die "$output: cannot write: $(last_error)"
+        name=stdout
+        attempt cat "$1" || result=$?
+    elif [[ $output == /dev/stderr ]]; then
+        attempt cat "$1" >&2 || result=$?
+    elif [[ $output == /dev/fd/* || (-e $output && ! -f $output) ]]; then
+        attempt append "$1" "$output" || result=$?
     else
-        replace "$1" "$(readlink -m -- "$output")" 2>"$work/error" ||
-            die "$output: cannot write: $(last_error)"
+        replace "$1" "$(readlink -m -- "$output")" || result=$?
     fi
+    ((result != BY_SIGPIPE)) && [[ $said != *'Broken pipe' ]] || exit "$BY_SIGPIPE"
+    ((result == 0)) || die "$name: cannot write: ${said##*: }"
+}
+
+append() {
+    cat "$1" >>"$2"
 }
 
 replace() {
-    unfinished=$(mktemp "${2%/*}/.benchpipe-XXXXXX") &&
-        cat "$1" >"$unfinished" &&
-        if [[ -e $2 ]]; then chmod --reference="$2" "$unfinished"; else chmod '=rw' "$unfinished"; fi &&
-        mv -f "$unfinished" "$2"
-}
-
-last_error() {
-    sed -n '$s/.*: //p' "$work/error"
+    local mode=(chmod '=rw')
+    [[ ! -e $2 ]] || mode=(chmod --reference="$2")
+    said=$(mktemp "${2%/*}/.benchpipe-XXXXXX" 2>&1) && unfinished=$said &&
+        attempt append "$1" "$unfinished" && attempt "${mode[@]}" "$unfinished" &&
+        attempt mv -f "$unfinished" "$2"
 }
 
 main() {
@@ -56,6 +74,8 @@ main() {
     work=$(mktemp -d "${TMPDIR:-/var/tmp}/benchpipe-XXXXXX" 2>/dev/null) ||
         die "${TMPDIR:-/var/tmp}: cannot make a temporary folder (set TMPDIR)"
     trap 'rm -rf -- "$work" "$unfinished"' EXIT
+    attempt append "$0" "$work/probe" ||
+        die "${work%/*}: cannot write a temporary file (set TMPDIR): ${said##*: }"
 
     local path item status=0
     for path in "${paths[@]}"; do

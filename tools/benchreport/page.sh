@@ -93,13 +93,13 @@ chart() {
     [[ -n $draws_charts ]] && (($(row_count "$1") > 0)) || return 0
     local kind=svg note
     [[ $format == html ]] || kind=text
-    if COLUMNS=96 tplot --separator tab --input-header yes --format "$kind" --title "$2" \
-        "${log_y[@]}" "${@:3}" -o "$work/chart" <"$1" 2>"$work/error"; then
+    if COLUMNS=96 attempt tplot --separator tab --input-header yes --format "$kind" --title "$2" \
+        "${log_y[@]}" "${@:3}" -o "$work/chart" <"$1"; then
         figure "$work/chart"
-    elif ! grep -qE '^tplot: (stdin: no row has a value|nothing to plot)' "$work/error"; then
-        die "cannot draw '$2': $(head -n 1 "$work/error")"
+    elif [[ $said != 'tplot: stdin: no row has a value'* && $said != 'tplot: nothing to plot'* ]]; then
+        die "cannot draw '$2': $said"
     fi
-    sed 's/^tplot: \(stdin: \)\?//; s/;.*//' "$work/error" | while IFS= read -r note; do
+    lines_said | sed 's/^tplot: \(stdin: \)\?//; s/;.*//' | while IFS= read -r note; do
         paragraph "$2: $note."
     done
 }

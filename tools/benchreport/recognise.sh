@@ -49,8 +49,11 @@ kind_of() {
     fi
 }
 
+# A line of prose reads as a header with no rows, so a table needs a number or a usual unit.
 is_table() {
-    tavg --skip-bad -g '' -o /dev/null -- "$1" 2>"$work/error"
+    attempt tavg --skip-bad -g '' -a count -o "$work/counts" -- "$1" || return
+    said='tavg: it has no numbers'
+    grep -qE '^[0-9[:blank:]]*[1-9][0-9[:blank:]]*$|(_[mun]?s|Ms)_count' "$work/counts"
 }
 
 is_workload() {
@@ -68,9 +71,7 @@ add_file() {
 }
 
 table_fault() {
-    local fault
-    fault=$(head -n 1 "$work/error")
-    fault=${fault#"tavg: $1"}
+    local fault=${said#"tavg: $1"}
     fault=${fault#*: }
     echo "${fault%%;*}"
 }

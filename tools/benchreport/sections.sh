@@ -3,11 +3,10 @@
 
 # on_item ITEM COMMAND...: runs a filter on an item. Messages name the item, even if it was copied.
 on_item() {
-    local result=0 message
-    "${@:2}" -- "${sources[$1]}" 2>"$work/error" || result=$?
-    while IFS= read -r message; do
-        printf '%s\n' "${message/"${sources[$1]}"/"${names[$1]}"}" >&2
-    done <"$work/error"
+    local result=0
+    attempt "${@:2}" -- "${sources[$1]}" || result=$?
+    said=${said//"${sources[$1]}"/"${names[$1]}"}
+    lines_said >&2
     ((result == 0)) || exit 2
 }
 

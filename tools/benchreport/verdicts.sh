@@ -49,12 +49,11 @@ compare() {
     local result=0 message
     read_for_comparison "$1" base
     read_for_comparison "$2" new
-    (cd "$work" && tcmp ${fail_over:+--fail-over "$fail_over"} -o compared base new) 2>"$work/error" ||
-        result=$?
-    while IFS= read -r message; do
+    attempt env -C "$work" tcmp ${fail_over:+--fail-over "$fail_over"} -o compared base new || result=$?
+    lines_said | while IFS= read -r message; do
         message=${message%; choose * with -?}
         warn "${names[$2]}: ${message#tcmp: }"
-    done <"$work/error"
+    done
     ((result < 2)) || exit 2
     ((result == 0)) || status=1
 
