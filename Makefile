@@ -1,7 +1,7 @@
 VERSION := 0.1.0
 
 PREFIX ?= /usr/local
-BUILD ?= build
+BUILD := build
 CFLAGS ?= -O2 -g -flto=auto
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 HARDENING ?= -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong \

@@ -54,40 +54,43 @@ cut_everywhere() {
         done' "$1" | sort -u
 }
 
+survives_cuts() {
+    cp "$file" whole
+    allowed='^(0, 0|0, 1|2, 1)$'
+    [[ $tool != logavg ]] || allowed='^(0, 0|1, 1)$'
+    [[ $file != *.json ]] || { allowed='^2, 1$' && truncate -s -1 whole; }
+    diff -u /dev/null <(cut_everywhere whole | grep -vE "$allowed") >&2 && cp whole "$file"
+}
+
 @test "input cut at every byte gives an answer or one line, and cut JSON is never an answer" {
     shrink
-    check() {
-        cp "$file" whole
-        allowed='^(0, 0|0, 1|2, 1)$'
-        [[ $tool != logavg ]] || allowed='^(0, 0|1, 1)$'
-        [[ $file != *.json ]] || { allowed='^2, 1$' && truncate -s -1 whole; }
-        diff -u /dev/null <(cut_everywhere whole | grep -vE "$allowed") >&2 && cp whole "$file"
-    }
-    each_job check
+    each_job survives_cuts
+}
+
+refuses_cut_gzip() {
+    gzip <"$file" >whole
+    cp "$file" kept
+    allowed='^2, 1$'
+    [[ $tool != logavg ]] || allowed='^[12], 1$' # its first byte alone is an empty log
+    diff -u /dev/null <(STEP=7 cut_everywhere whole | grep -vE "$allowed") >&2 && cp kept "$file"
 }
 
 @test "gzip cut anywhere is trouble" {
     shrink
-    check() {
-        gzip <"$file" >whole
-        cp "$file" kept
-        allowed='^2, 1$'
-        [[ $tool != logavg ]] || allowed='^[12], 1$' # its first byte alone is an empty log
-        diff -u /dev/null <(STEP=7 cut_everywhere whole | grep -vE "$allowed") >&2 && cp kept "$file"
-    }
-    each_job check
+    each_job refuses_cut_gzip
+}
+
+refuses_full_disk() {
+    echo earlier >kept
+    refuses "$job >/dev/full" "^$tool: stdout: cannot write: No space left" &&
+        refuses "$job -o /dev/full" "^$tool: /dev/full: cannot write: No space left" &&
+        refuses "$job -o absent/out" "^$tool: absent/out: cannot write: No such file" &&
+        exits 2 "(ulimit -f 0 && $job -o kept) 2>&1 | cat" && grep -qc 'File too large' ../out &&
+        gives 'cat kept' earlier
 }
 
 @test "a full disk is trouble, and the earlier output stays" {
-    check() {
-        echo earlier >kept
-        refuses "$job >/dev/full" "^$tool: stdout: cannot write: No space left" &&
-            refuses "$job -o /dev/full" "^$tool: /dev/full: cannot write: No space left" &&
-            refuses "$job -o absent/out" "^$tool: absent/out: cannot write: No such file" &&
-            exits 2 "(ulimit -f 0 && $job -o kept) 2>&1 | cat" && grep -qc 'File too large' ../out &&
-            gives 'cat kept' earlier
-    }
-    each_job check
+    each_job refuses_full_disk
 }
 
 @test "a full disk under the spill is trouble that names TMPDIR" {
@@ -95,84 +98,91 @@ cut_everywhere() {
     jq -c '.benchmarks |= (.[:1] | map(.states |= [.[range(20000) * 0] | .summaries = []]))' new.json >big.json
     jq -c 'range(8000) as $i | .run_id = "\($i)"' results/operator/add.4096_results.json >dump.json
     { echo text && seq -f %3000g 1000 | tr ' ' x; } >wide.tsv
-    for job in 'tavg -a median big.csv' 'tcmp -g 1 big.csv big.csv' 'kerntop big.csv' 'tplot big.csv' \
+    for command in 'tavg -a median big.csv' 'tcmp -g 1 big.csv big.csv' 'kerntop big.csv' 'tplot big.csv' \
         "logavg -e 'k,(?<x>\\d+)' -a median big.csv" 'nvb2tsv --axes all big.json' \
         'infini2tsv dump.json' 'mdtable wide.tsv'; do
-        exits 2 "ulimit -f 64 && $job -o result"
+        exits 2 "ulimit -f 64 && $command -o result"
         said "$TMPDIR: cannot write a temporary file \\(set TMPDIR\\): File too large"
-        exits 2 "TMPDIR=absent $job -o result"
+        exits 2 "TMPDIR=absent $command -o result"
         said 'absent: cannot make a temporary file'
         [[ ! -e result ]]
     done
     refuses 'TMPDIR=absent benchreport load.log' 'absent: cannot make a temporary folder'
 }
 
+ends_quietly() {
+    closed='exec 5<>pipe 6>pipe 5<&-'
+    exits 141 "$closed; $job >&6" && said && exits 141 "$closed; trap '' PIPE; $job >&6" && said
+}
+
 @test "a closed pipe ends each tool quietly, even if SIGPIPE is ignored" {
     mkfifo pipe
-    check() {
-        closed='exec 5<>pipe 6>pipe 5<&-'
-        exits 141 "$closed; $job >&6" && said && exits 141 "$closed; trap '' PIPE; $job >&6" && said
-    }
-    each_job check
+    each_job ends_quietly
+}
+
+cleans_up_after_signals() {
+    echo earlier >kept
+    mv "$file" aside && mkfifo "$file"
+    for signal in TERM HUP; do
+        # Opening the FIFO waits for the tool, which by then has begun its output.
+        exits 0 "$job -o kept & exec 5>$file; kill -$signal \$!; wait \$! 2>/dev/null; kill -l \$?; cat kept" &&
+            said && printed "$signal" earlier || return
+    done
+    mv aside "$file"
 }
 
 @test "a signal during -o leaves the earlier output" {
-    check() {
-        echo earlier >kept
-        mv "$file" aside && mkfifo "$file"
-        for signal in TERM HUP; do
-            # Opening the FIFO waits for the tool, which by then has begun its output.
-            exits 0 "$job -o kept & exec 5>$file; kill -$signal \$!; wait \$! 2>/dev/null; kill -l \$?; cat kept" &&
-                said && printed "$signal" earlier || return
-        done
-        mv aside "$file"
-    }
-    each_job check
+    each_job cleans_up_after_signals
+}
+
+fits_cap() {
+    agrees "ulimit -d 16384 && $job" "$job"
 }
 
 @test "each tool works under a small memory cap, and says so when it needs more" {
     needs_plain_build
-    check() {
-        agrees "ulimit -d 16384 && $job" "$job"
-    }
-    each_job check
+    each_job fits_cap
     { echo Kernel_Name,DurationNs,time_s && seq 1500000 | sed 's/.*/k&,1,1/'; } >many.csv
-    for job in tavg 'tcmp many.csv' kerntop 'mdtable --sort 1' tplot "logavg -e '(?<k>k.*),(?<x>1)'"; do
-        refuses "ulimit -d 16384 && $job many.csv -o result" 'out of memory'
+    for command in tavg 'tcmp many.csv' kerntop 'mdtable --sort 1' tplot "logavg -e '(?<k>k.*),(?<x>1)'"; do
+        refuses "ulimit -d 16384 && $command many.csv -o result" 'out of memory'
     done
+}
+
+GERMAN='env LOCPATH=$PWD LC_ALL=de_DE.UTF-8'
+
+ignores_locale() {
+    agrees "$GERMAN $job" "$job"
 }
 
 @test "a German locale changes nothing" {
     localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
-    german="LOCPATH=$PWD LC_ALL=de_DE.UTF-8"
-    gives "env $german printf '%.1f\n' 1" 1,0
-    check() {
-        agrees "env $german $job" "$job"
-    }
-    each_job check
-    agrees "env $german benchreport --format html trace.json" 'benchreport --format html trace.json'
-    agrees "env $german tplot --format svg runs.tsv" 'tplot --format svg runs.tsv'
+    gives "$GERMAN printf '%.1f\n' 1" 1,0
+    each_job ignores_locale
+    agrees "$GERMAN benchreport --format html trace.json" 'benchreport --format html trace.json'
+    agrees "$GERMAN tplot --format svg runs.tsv" 'tplot --format svg runs.tsv'
+}
+
+reads_windows_files() {
+    $job >wanted && cp "$file" plain || return
+    for encode in cat "sed '1s/^/\xef\xbb\xbf/'" 'iconv -f UTF-8 -t UTF-16'; do
+        agrees "sed 's/\$/\r/' plain | $encode >$file && $job" 'cat wanted' || return
+    done
+    cp plain "$file"
 }
 
 @test "files read the same as Windows saves them" {
-    check() {
-        $job >wanted && cp "$file" plain || return
-        for encode in cat "sed '1s/^/\xef\xbb\xbf/'" 'iconv -f UTF-8 -t UTF-16'; do
-            agrees "sed 's/\$/\r/' plain | $encode >$file && $job" 'cat wanted' || return
-        done
-        cp plain "$file"
-    }
-    each_job check
+    each_job reads_windows_files
+}
+
+reads_spreadsheets() {
+    [[ $file == *.tsv ]] || return 0
+    $job >wanted && cp "$file" plain &&
+        { echo 'Messung;;' && tr '\t.' ';,' <plain && echo ';;'; } | sed 's/$/\r/' >"$file" &&
+        agrees "$job" 'cat wanted' && cp plain "$file"
 }
 
 @test "tables read the same as a German spreadsheet saves them" {
-    check() {
-        [[ $file == *.tsv ]] || return 0
-        $job >wanted && cp "$file" plain &&
-            { echo 'Messung;;' && tr '\t.' ';,' <plain && echo ';;'; } | sed 's/$/\r/' >"$file" &&
-            agrees "$job" 'cat wanted' && cp plain "$file"
-    }
-    each_job check
+    each_job reads_spreadsheets
 }
 
 # endless START BYTES: START, and then those bytes over and over.
@@ -184,18 +194,18 @@ endless() {
 @test "endless input is refused at each limit, within 256 MiB" {
     needs_plain_build
     export -f endless
-    for tool in 'logavg --preset loadtime' kerntop tavg 'tcmp --by 1' mdtable tplot 'tavg --merge'; do
-        refuses "ulimit -v 262144; $tool <(endless k x 2>/dev/null)" ':1: .*limit of 16 MiB'
+    for command in 'logavg --preset loadtime' kerntop tavg 'tcmp --by 1' mdtable tplot 'tavg --merge'; do
+        refuses "ulimit -v 262144; $command <(endless k x 2>/dev/null)" ':1: .*limit of 16 MiB'
     done
-    for tool in kerntop tavg 'tcmp --by 1' mdtable tplot; do
-        refuses "ulimit -v 262144; $tool <(seq -s , -f c%g 70000)" ':1: .*limit of 65536'
-        refuses "ulimit -v 262144; $tool -o result <(echo Kernel_Name,DurationNs; endless '\"' x 2>/dev/null)" \
+    for command in kerntop tavg 'tcmp --by 1' mdtable tplot; do
+        refuses "ulimit -v 262144; $command <(seq -s , -f c%g 70000)" ':1: .*limit of 65536'
+        refuses "ulimit -v 262144; $command -o result <(echo Kernel_Name,DurationNs; endless '\"' x 2>/dev/null)" \
             ':2: .*limit of 16 MiB'
     done
     for start in 'trace2csv [{"k":' 'nvb2tsv {"k":' 'infini2tsv {"k":'; do
-        tool=${start% *}
-        refuses "ulimit -v 262144; $tool <(endless '${start#* }\"' x 2>/dev/null)" ':1: .*limit of 16 MiB'
-        refuses "ulimit -v 262144; $tool <(endless '${start#* }' [ 2>/dev/null)" ':1: .*limit of 256'
+        command=${start% *}
+        refuses "ulimit -v 262144; $command <(endless '${start#* }\"' x 2>/dev/null)" ':1: .*limit of 16 MiB'
+        refuses "ulimit -v 262144; $command <(endless '${start#* }' [ 2>/dev/null)" ':1: .*limit of 256'
     done
     ln -sf /dev/zero before/pmc_perf.csv
     refuses 'ulimit -v 262144; pmc2tsv before' 'pmc_perf.csv:1: .*limit of 16 MiB'

@@ -34,7 +34,7 @@ reads() {
     done
     gives '(seq 3 | gzip; seq 4 5 | gzip) | tavg --no-header' 3
     refuses 'seq 999 | gzip | head -c -3 | tavg' 'stdin:1000: the gzip data is cut off'
-    refuses "printf '\x28\xb5\x2f\xfd....' | tavg" 'stdin: .*pipe it through `zstd -dc`'
+    refuses "printf '\x28\xb5\x2f\xfd....' | tavg" 'stdin: .*pipe it through .zstd -dc.$'
 }
 
 @test "the size of each read does not matter" {

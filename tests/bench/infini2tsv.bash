@@ -15,7 +15,7 @@ make_runs() {
                 printf "%s", run >file
                 close(file)
             }
-        }' "$here/../data/results/operator/matmul.4096.a_results.json"
+        }' "${BASH_SOURCE[0]%/*}/../data/results/operator/matmul.4096.a_results.json"
 }
 if [[ ! -d runs ]]; then
     mkdir -p runs.new/operator && make_runs 10000 runs.new/operator && mv runs.new runs
