@@ -162,7 +162,7 @@ lacks() {
 }
 
 hostile_files() {
-    NAME='#<script>`touch ran`$(touch ran)"'\''*_a_*'
+    export NAME='#<script>`touch ran`$(touch ran)"'\''*_a_*'
     mkdir tree
     printf 'k\ttime_s\n%s\t1\nb\t2\n' "$NAME" >"$NAME.tsv"
     jq --arg name "$NAME" '.benchmarks[0].name = $name' new.json >named.json
@@ -178,7 +178,6 @@ count_names() {
 
 @test "hostile names come out as the same text" {
     hostile_files
-    export NAME
     reports '--format html --title "$NAME" "$NAME.tsv" named.json tree'
     lacks '<script'
     # Twice the title; for the table 2 headings, a cell, 2 chart titles and a bar; for the benchmark

@@ -95,14 +95,15 @@ __attribute__((noinline)) static void add_slots(KeySet *set)
     free(old);
 }
 
-__attribute__((noinline)) static size_t add_new_key(KeySet *set, const Slice *key, uint32_t hash)
+__attribute__((noinline)) static size_t add_new_key(KeySet *set, const Slice *key, size_t width,
+                                                    uint32_t hash)
 {
     if (set->count * SLOTS_PER_KEY >= set->slot_count)
         add_slots(set);
-    KeySlot *slot = probe(set, key, set->width, hash);
-    const size_t first = set->count * set->width;
-    set->cells = grow(set->cells, &set->cell_capacity, first + set->width, sizeof *set->cells);
-    for (size_t i = 0; i < set->width; i++)
+    KeySlot *slot = probe(set, key, width, hash);
+    const size_t first = set->count * width;
+    set->cells = grow(set->cells, &set->cell_capacity, first + width, sizeof *set->cells);
+    for (size_t i = 0; i < width; i++)
         set->cells[first + i] = arena_copy(&set->bytes, key[i]);
     *slot = (KeySlot){hash, (uint32_t)++set->count};
     return set->count - 1;
@@ -117,7 +118,7 @@ static inline void add_all(KeySet *set, const Slice *keys, size_t width, size_t 
     for (size_t i = 0; i < count; i++, keys += width) {
         const uint32_t hash = (uint32_t)numbers[i];
         const uint32_t ordinal = probe(set, keys, width, hash)->ordinal;
-        numbers[i] = ordinal ? ordinal - 1 : add_new_key(set, keys, hash);
+        numbers[i] = ordinal ? ordinal - 1 : add_new_key(set, keys, width, hash);
     }
 }
 
@@ -125,7 +126,7 @@ static inline void add_all(KeySet *set, const Slice *keys, size_t width, size_t 
 __attribute__((flatten)) void keyset_add_all(KeySet *set, const Slice *keys, size_t count,
                                              size_t *numbers)
 {
-    if (!set->slots)
+    if (set->slot_count == 0)
         add_slots(set);
     if (set->width == 0) /* `keys` may then be NULL */
         add_all(set, &SLICE(""), 0, count, numbers);

@@ -176,7 +176,7 @@ uint64_t runs_key(Runs *runs, uint32_t series, uint64_t rank)
         for (size_t i = 0; i < runs->count; i++)
             seek_series(runs, &runs->runs[i]);
     }
-    if (rank > runs->rank + runs->count)
+    if (runs->count && rank > runs->rank + runs->count)
         leap(runs, rank);
     if (!runs->has_tree)
         build_tree(runs);

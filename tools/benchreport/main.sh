@@ -54,6 +54,7 @@ deliver() {
     ((result == 0)) || die "$name: cannot write: ${said##*: }"
 }
 
+# shellcheck disable=SC2317 # `attempt` calls it
 append() {
     cat "$1" >>"$2"
 }

@@ -62,13 +62,15 @@ static void tick_evenly(Axis *axis, Arena *arena, const AxisRequest *request)
 static void tick_decades(Axis *axis, Arena *arena, int stride)
 {
     static const double multiples[] = {1, 2, 5};
+    const size_t per_power = stride ? 1 : COUNT_OF(multiples);
     for (int power = (int)floor(log10(axis->range.low)); pow(10, power) <= axis->range.high;
-         power++)
-        for (size_t i = 0; i < (stride ? power % stride == 0 : COUNT_OF(multiples)); i++) {
+         power++) {
+        for (size_t i = 0; i < per_power && (stride == 0 || power % stride == 0); i++) {
             const double tick = multiples[i] * pow(10, power);
             if (tick >= axis->range.low && tick <= axis->range.high)
                 add_tick(axis, tick, arena_printf(arena, "%.7g", tick));
         }
+    }
 }
 
 /* Sweeps go by doubling, and sizes read best as KiB and MiB. */

@@ -140,7 +140,7 @@ static void add_plot(Page *page, const Frame *frame, const Clusters *clusters, c
 static void draw_panel(Chart *chart, Page *page, Clusters *clusters, size_t number)
 {
     const Panel *panel = &chart->panels[number];
-    Slice amounts[MAX_BARS];
+    Slice amounts[MAX_BARS] = {{0}};
     for (size_t i = 0; i < clusters->bar_count; i++)
         amounts[i] = spell_amount(&chart->arena, bar_mean(&clusters->bars[i]), panel->unit);
     const Rows rows = lay_out(page, clusters);
