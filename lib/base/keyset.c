@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "base/word.h"
+#include "base/scan.h"
 
 enum { FIRST_SLOT_COUNT = 16, SLOTS_PER_KEY = 4 };
 
@@ -53,11 +53,16 @@ static inline bool cells_equal(Slice a, Slice b)
 {
     if (a.size != b.size)
         return false;
-    if (a.size > 32)
+    if (a.size < 8)
+        return a.size == 0 || word_load_part(a.data, a.size) == word_load_part(b.data, a.size);
+    if (a.size < LANE_COUNT)
+        return ((word_load(a.data) ^ word_load(b.data)) |
+                (word_load(a.data + a.size - 8) ^ word_load(b.data + a.size - 8))) == 0;
+    const size_t last = a.size - LANE_COUNT;
+    if (last > LANE_COUNT)
         return memcmp(a.data, b.data, a.size) == 0;
-    const Words ours = last_words(a), theirs = last_words(b);
-    return ours.first == theirs.first && ours.second == theirs.second &&
-           (a.size <= 16 || memcmp(a.data, b.data, 16) == 0);
+    return lanes_bits((lanes_load(a.data) == lanes_load(b.data)) &
+                      (lanes_load(a.data + last) == lanes_load(b.data + last))) == UINT16_MAX;
 }
 
 static inline bool keys_equal(const Slice *a, const Slice *b, size_t width)
@@ -95,12 +100,14 @@ __attribute__((noinline)) static void add_slots(KeySet *set)
     free(old);
 }
 
-__attribute__((noinline)) static size_t add_new_key(KeySet *set, const Slice *key, size_t width,
-                                                    uint32_t hash)
+__attribute__((noinline)) static size_t add_slowly(KeySet *set, const Slice *key, size_t width)
 {
     if (set->count * SLOTS_PER_KEY >= set->slot_count)
         add_slots(set);
+    const uint32_t hash = hash_key(key, width);
     KeySlot *slot = probe(set, key, width, hash);
+    if (slot->ordinal)
+        return slot->ordinal - 1;
     const size_t first = set->count * width;
     set->cells = grow(set->cells, &set->cell_capacity, first + width, sizeof *set->cells);
     for (size_t i = 0; i < width; i++)
@@ -109,16 +116,31 @@ __attribute__((noinline)) static size_t add_new_key(KeySet *set, const Slice *ke
     return set->count - 1;
 }
 
-/* All the hashes come first, so that the probes can overlap one another. */
+/* The ordinal of the first key with this hash, which is nearly always the one, or else 0. */
+static inline uint32_t guess(const KeySet *set, uint32_t hash)
+{
+    for (size_t index = hash;; index++) {
+        const KeySlot slot = set->slots[index & (set->slot_count - 1)];
+        if (slot.hash == hash || slot.ordinal == 0)
+            return slot.ordinal;
+    }
+}
+
+/* Each step is taken for all the keys before the next, so that their waits for memory overlap. */
 static inline void add_all(KeySet *set, const Slice *keys, size_t width, size_t count,
                            size_t *numbers)
 {
     for (size_t i = 0; i < count; i++)
         numbers[i] = hash_key(keys + i * width, width);
+    for (size_t i = 0; i < count; i++) {
+        numbers[i] = guess(set, (uint32_t)numbers[i]);
+        if (numbers[i] && width)
+            __builtin_prefetch(keyset_key(set, numbers[i] - 1)->data);
+    }
     for (size_t i = 0; i < count; i++, keys += width) {
-        const uint32_t hash = (uint32_t)numbers[i];
-        const uint32_t ordinal = probe(set, keys, width, hash)->ordinal;
-        numbers[i] = ordinal ? ordinal - 1 : add_new_key(set, keys, width, hash);
+        const bool is_right =
+            numbers[i] && keys_equal(set->cells + (numbers[i] - 1) * width, keys, width);
+        numbers[i] = is_right ? numbers[i] - 1 : add_slowly(set, keys, width);
     }
 }
 

@@ -37,6 +37,14 @@ static inline void word_store(void *bytes, uint64_t word)
     memcpy(bytes, &word, sizeof word);
 }
 
+/* The number that eight digits spell, each held as its value. They combine in pairs, then fours. */
+static inline uint32_t word_digits_value(uint64_t word)
+{
+    word = (word * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
+    return (uint32_t)(word * (1 + (UINT64_C(10000) << 32)) >> 32);
+}
+
 /* The top bit of each byte that is not an ASCII digit. */
 static inline uint64_t word_non_digits(uint64_t word)
 {

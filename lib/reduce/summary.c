@@ -51,23 +51,33 @@ Accumulator *summary_group(Summary *summary, size_t group)
     return summary->series + group * summary->width;
 }
 
-static inline void add_row(Summary *summary, size_t group, const double *values, double weight,
-                           unsigned needs)
+static inline void add_value(Accumulator *series, Sorter *sorter, size_t number, double value,
+                             double weight, unsigned needs)
 {
-    const size_t width = summary->width;
-    Accumulator *series = summary_group(summary, group);
-    for (size_t i = 0; i < width; i++) {
-        if (isnan(values[i]))
-            continue;
-        accumulator_add(&series[i], needs, values[i], weight);
-        if (needs & NEEDS_RANKS)
-            sorter_add(summary->sorter, group * width + i, values[i]);
-    }
+    if (isnan(value))
+        return;
+    accumulator_add(&series[number], needs, value, weight);
+    if (needs & NEEDS_RANKS)
+        sorter_add(sorter, number, value);
 }
 
 void summary_add(Summary *summary, size_t group, const double *values, double weight)
 {
-    add_row(summary, group, values, weight, summary->stats->needs);
+    const size_t width = summary->width;
+    summary_group(summary, group);
+    for (size_t i = 0; i < width; i++)
+        add_value(summary->series, summary->sorter, group * width + i, values[i], weight,
+                  summary->stats->needs);
+}
+
+static inline void add_column(Summary *summary, size_t column, const size_t *groups,
+                              const double *values, size_t count, unsigned needs)
+{
+    Accumulator *const series = summary->series;
+    const size_t width = summary->width;
+    for (size_t row = 0; row < count; row++)
+        add_value(series, summary->sorter, groups[row] * width + column,
+                  values[row * width + column], 1, needs);
 }
 
 /* Plain means get a loop of their own, with no tests of what is needed. */
@@ -75,10 +85,17 @@ __attribute__((flatten)) void summary_add_all(Summary *summary, const size_t *gr
                                               const double *values, size_t count)
 {
     const unsigned needs = summary->stats->needs;
-    for (size_t row = 0; needs == 0 && row < count; row++)
-        add_row(summary, groups[row], values + row * summary->width, 1, 0);
-    for (size_t row = 0; needs != 0 && row < count; row++)
-        add_row(summary, groups[row], values + row * summary->width, 1, needs);
+    size_t last = 0;
+    for (size_t row = 0; row < count; row++)
+        last = groups[row] > last ? groups[row] : last;
+    if (count)
+        summary_group(summary, last);
+    for (size_t column = 0; column < summary->width; column++) {
+        if (needs == 0)
+            add_column(summary, column, groups, values, count, 0);
+        else
+            add_column(summary, column, groups, values, count, needs);
+    }
 }
 
 static double sorted_value(void *context, uint64_t rank)

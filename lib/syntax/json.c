@@ -10,7 +10,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
-#include "bytes/scan.h"
+#include "base/scan.h"
 #include "syntax/json_repair.h"
 #include "syntax/json_repeat.h"
 

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/scan.h"
 #include "base/utf8.h"
-#include "bytes/scan.h"
 
 enum { UNICODE_ESCAPE_BYTES = 6 };
 

@@ -1,6 +1,6 @@
 #include "syntax/json_repeat.h"
 
-#include "bytes/scan.h"
+#include "base/scan.h"
 #include "values/number.h"
 
 enum { LARGEST_TEMPLATE_BYTES = 16 << 10 };

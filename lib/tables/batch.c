@@ -1,6 +1,6 @@
 #include "tables/batch.h"
 
-#include "bytes/scan.h"
+#include "base/scan.h"
 
 enum { BLOCK_BYTES = 4 * LANE_COUNT };
 

@@ -6,8 +6,8 @@
 #include "base/bounds.h"
 #include "base/keyset.h"
 #include "base/memory.h"
+#include "base/scan.h"
 #include "base/utf8.h"
-#include "bytes/scan.h"
 #include "tables/batch.h"
 
 enum { BATCH_CELLS = 512 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "base/word.h"
+#include "base/scan.h"
 
 const double exact_powers_of_ten[LARGEST_EXACT_POWER + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
@@ -36,10 +36,7 @@ static inline Digits word_digits(const char *bytes, size_t size)
         word ^= (word ^ word << 8) & (others ^ (others - 1));
         decimals = 7 - (int)point;
     }
-    /* Neighbouring digits combine into pairs, fours and the whole. */
-    word = (word * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
-    word = (word * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
-    return (Digits){(uint32_t)(word * (1 + (UINT64_C(10000) << 32)) >> 32), decimals};
+    return (Digits){word_digits_value(word), decimals};
 }
 
 /* Two exact operands make one correctly rounded operation (Clinger, 1990). Otherwise NaN. */
@@ -52,22 +49,28 @@ static inline double exactly_scaled(uint64_t mantissa, int exponent)
                          : whole * exact_powers_of_ten[exponent];
 }
 
-/* Up to two words of digits and a point, and perhaps `e+06`. Otherwise NaN. */
-__attribute__((always_inline)) static inline double short_value(Slice text, int least_decimals)
+/* Takes an ending such as `e+06` off the text, and returns its value; 0 if there is none. */
+static inline int take_short_exponent(Slice *text)
 {
-    int exponent = 0;
-    const char *const end = text.data + text.size;
-    if (text.size > 4 && end[-4] == 'e') {
-        if ((end[-3] != '+' && end[-3] != '-') || !is_digit(end[-2]) || !is_digit(end[-1]))
-            return NAN;
-        exponent = (end[-3] == '-' ? -1 : 1) * ((end[-2] - '0') * 10 + end[-1] - '0');
-        text.size -= 4;
-    }
+    if (text->size <= 4)
+        return 0;
+    const char *const end = text->data + text->size;
+    if (end[-4] != 'e' || (end[-3] != '+' && end[-3] != '-') || !is_digit(end[-2]) ||
+        !is_digit(end[-1]))
+        return 0;
+    text->size -= 4;
+    return (end[-3] == '-' ? -1 : 1) * ((end[-2] - '0') * 10 + end[-1] - '0');
+}
+
+/* Up to two words of digits and a point, and perhaps a short exponent. Otherwise NaN. */
+static inline double short_value(Slice text)
+{
+    const int exponent = take_short_exponent(&text);
     if (text.size <= WORD_BYTES) {
         const Digits all = word_digits(text.data, text.size);
         if (all.decimals == NO_POINT)
             return exactly_scaled(all.value, exponent);
-        const bool is_valid = all.decimals >= least_decimals && text.size > 1;
+        const bool is_valid = all.decimals != MALFORMED && text.size > 1;
         return is_valid ? exactly_scaled(all.value, exponent - all.decimals) : NAN;
     }
     if (text.size > 2 * (size_t)WORD_BYTES)
@@ -78,7 +81,7 @@ __attribute__((always_inline)) static inline double short_value(Slice text, int 
     if (tail.decimals == NO_POINT && head.decimals != MALFORMED)
         return exactly_scaled(head.value * UINT64_C(100000000) + tail.value,
                               head.decimals < 0 ? exponent : exponent - head.decimals - WORD_BYTES);
-    if (head.decimals == NO_POINT && tail.decimals >= least_decimals)
+    if (head.decimals == NO_POINT && tail.decimals >= 0)
         return exactly_scaled(head.value * UINT64_C(10000000) + tail.value,
                               exponent - tail.decimals);
     return NAN;
@@ -129,7 +132,7 @@ __attribute__((noinline)) static double any_value(Slice text, char mark)
     const char *cursor = text.data, *const end = cursor + text.size;
     const double sign = take_sign(&cursor, end) ? -1 : 1;
     const Slice magnitude = slice_between(cursor, end);
-    const double value = magnitude.size && mark == '.' ? short_value(magnitude, 0) : NAN;
+    const double value = magnitude.size && mark == '.' ? short_value(magnitude) : NAN;
     if (!isnan(value))
         return sign * value;
 
@@ -150,11 +153,11 @@ __attribute__((noinline)) static double longer_value(Slice text)
 {
     if (text.size == 0)
         return NAN;
-    const double value = short_value(text, 0);
+    const double value = short_value(text);
     return isnan(value) ? any_value(text, '.') : value;
 }
 
-__attribute__((always_inline)) static inline double value_of(Slice text)
+double number_value(Slice text)
 {
     if (text.size == 0 || text.size > WORD_BYTES)
         return longer_value(text);
@@ -166,17 +169,35 @@ __attribute__((always_inline)) static inline double value_of(Slice text)
     return all.value / exact_powers_of_ten[all.decimals];
 }
 
-double number_value(Slice text)
+/* Digits with at most one point. */
+typedef struct {
+    double padded; /* the digits, and zeros up to sixteen: exact, since the last is always a zero */
+    size_t point;  /* the size if there is none, or 0 if the text is anything else */
+} Decimal;
+
+/* Takes up to fifteen bytes as one vector, so the text must be padded. */
+static inline Decimal vector_decimal(Slice text)
 {
-    return value_of(text);
+    if (text.size == 0 || text.size >= LANE_COUNT)
+        return (Decimal){0, 0};
+    const Lanes bytes = lanes_load(text.data), later = lanes_load(text.data + 1);
+    const size_t point = (unsigned)__builtin_ctz(lanes_bits(bytes == '.') | 1U << text.size);
+    /* The bytes after the point move back a lane, over it. */
+    const Lanes joined = later ^ ((later ^ bytes) & lanes_first(point));
+    const Lanes digits = (joined - '0') & lanes_first(text.size - (point < text.size));
+    if (lanes_bits((LaneTest)(digits + 0x80) > 9 - 0x80))
+        return (Decimal){0, 0};
+    return (Decimal){lanes_digits_value(digits), point};
 }
 
 size_t number_values(const Slice *cells, size_t stride, size_t count, double *values,
                      size_t value_stride)
 {
-    for (size_t i = 0; i < count; i++) {
-        const double value = values[i * value_stride] = value_of(cells[i * stride]);
-        if (isnan(value) && cells[i * stride].size)
+    for (size_t i = 0; i < count; i++, cells += stride, values += value_stride) {
+        const Decimal decimal = vector_decimal(*cells);
+        if (decimal.point)
+            *values = decimal.padded / exact_powers_of_ten[LANE_COUNT - decimal.point];
+        else if (!number_parse(*cells, values) && cells->size)
             return i;
     }
     return count;
@@ -241,14 +262,19 @@ __attribute__((noinline)) bool number_is_json(Slice text)
     return skip_exponent(&cursor, end) && cursor == end;
 }
 
+__attribute__((noinline)) static double any_json_value(Slice text)
+{
+    return number_is_json(text) ? any_value(text, '.') : NAN;
+}
+
 double number_json_value(Slice text)
 {
-    if (text.size == 0)
-        return NAN;
-    const bool starts_well =
-        text.data[0] == '0' ? text.size == 1 || text.data[1] == '.' : is_digit(text.data[0]);
-    const double value = starts_well ? short_value(text, 1) : NAN;
-    if (!isnan(value))
-        return value;
-    return number_is_json(text) ? any_value(text, '.') : NAN;
+    Slice digits = text;
+    const int exponent = take_short_exponent(&digits);
+    const Decimal decimal = vector_decimal(digits);
+    const size_t power = LANE_COUNT - decimal.point - (size_t)exponent;
+    if (decimal.point == 0 || decimal.point + 1 == digits.size || power > LARGEST_EXACT_POWER ||
+        ((digits.data[0] == '0') & (decimal.point > 1)))
+        return any_json_value(text);
+    return decimal.padded / exact_powers_of_ten[power];
 }

@@ -18,9 +18,12 @@ static inline bool number_parse(Slice text, double *value)
     return !isnan(*value);
 }
 
+/* The functions that take padded text may read this many bytes from its start. */
+enum { NUMBER_PADDING = 17 };
+
 /*
- * Reads every `stride`th cell into every `value_stride`th value, NaN for an empty cell. Stops at
- * any other text, and returns how many of the `count` it read.
+ * Reads every `stride`th padded cell into every `value_stride`th value, NaN for an empty cell.
+ * Stops at any other text, and returns how many of the `count` it read.
  */
 size_t number_values(const Slice *cells, size_t stride, size_t count, double *values,
                      size_t value_stride);
@@ -34,7 +37,7 @@ bool number_parse_comma(Slice text, double *value);
 /* Whether a cell is one of the spellings of "no value": empty, `NA`, `nan`, `-` and so on. */
 bool number_is_missing(Slice text);
 
-/* Whether JSON would call it a number, and number_value() for only those. */
+/* Whether JSON would call it a number, and number_value() for only those, which are padded. */
 bool number_is_json(Slice text);
 double number_json_value(Slice text);
 

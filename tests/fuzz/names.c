@@ -1,6 +1,6 @@
 /* Demangling and shortening. Brackets pair up afterwards, unless they may be an operator's. */
 #include "../unit/check.h"
-#include "bytes/scan.h"
+#include "base/scan.h"
 #include "sandbox.h"
 #include "values/symbol.h"
 

@@ -30,6 +30,23 @@ static inline bool same_double(double a, double b)
     return isnan(a) ? isnan(b) : a == b && signbit(a) == signbit(b);
 }
 
+/* Whatever follows the text must make no difference. */
+static inline void check_padded_reading(Slice text, double wanted, bool is_json)
+{
+    const size_t room = text.size > NUMBER_PADDING ? text.size : NUMBER_PADDING;
+    char *storage = allocate(room, 1);
+    for (const char *filler = "7.e,"; *filler; filler++) {
+        memset(storage, *filler, room);
+        const Slice padded = {memcpy(storage, text.data, text.size), text.size};
+        double value = 0;
+        const size_t count = number_values(&padded, 1, 1, &value, 1);
+        CHECK(count == (!isnan(wanted) || text.size == 0) && same_double(value, wanted) &&
+                  same_double(number_json_value(padded), is_json ? wanted : NAN),
+              "%.*s", (int)text.size, text.data);
+    }
+    free(storage);
+}
+
 /* The copy has its exact size, so that a sanitizer sees any read beyond it. */
 static inline void check_reading(const char *text)
 {
@@ -40,8 +57,7 @@ static inline void check_reading(const char *text)
     const bool is_json = fits_grammar(text, true);
     const double wanted = is_number ? strtod(text, NULL) : NAN;
     CHECK(same_double(number_value(exact), wanted), "%s", text);
-    CHECK(same_double(number_json_value(exact), is_json ? wanted : NAN), "%s", text);
-
+    check_padded_reading(exact, wanted, is_json);
     CHECK(number_is_json(exact) == is_json, "%s", text);
 
     int64_t integer = 0;

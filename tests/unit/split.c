@@ -1,5 +1,5 @@
 /* The batch splitter against the one that goes byte by byte, and SSE2 against the portable path. */
-#include "bytes/scan.h"
+#include "base/scan.h"
 #include "check.h"
 #include "tables/batch.h"
 

@@ -1,8 +1,8 @@
 /* Most lines match nothing. A clue lets them be passed in bulk, without being split or matched. */
 #pragma once
 
+#include "base/scan.h"
 #include "bytes/input.h"
-#include "bytes/scan.h"
 
 enum { MOST_CLUES = 4 };
 

@@ -1,6 +1,6 @@
 #include "lines.h"
 
-#include "bytes/scan.h"
+#include "base/scan.h"
 
 enum { ESCAPE = 0x1b };
 

@@ -5,7 +5,7 @@
 
 #include "base/keyset.h"
 #include "base/memory.h"
-#include "bytes/scan.h"
+#include "base/scan.h"
 
 typedef struct {
     Arena *arena;
