@@ -6,7 +6,8 @@
 #include "base/message.h"
 #include "base/scan.h"
 
-enum { FIRST_SLOT_COUNT = 16, SLOTS_PER_KEY = 4 };
+/* A collision costs a mispredicted branch, so a set is sparser while that takes little memory. */
+enum { FIRST_SLOT_COUNT = 16, SLOTS_PER_KEY = 4, SPARSE_SLOTS_PER_KEY = 16, SPARSE_KEYS = 2048 };
 
 /* Open addressing with linear probing, over a power of two of slots. */
 typedef struct KeySlot {
@@ -27,12 +28,22 @@ static inline Words last_words(Slice cell)
     return (Words){word_load(cell.size < 16 ? cell.data : end - 16), word_load(end - 8)};
 }
 
-/* The multipliers are odd and otherwise arbitrary. */
+/* The two halves of their product, combined. Without 128 bits, a weaker mix of all their bits. */
+static inline uint64_t fold(uint64_t a, uint64_t b)
+{
+#ifdef __SIZEOF_INT128__
+    __extension__ const unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+#else
+    return a * b ^ (a >> 32 | a << 32) * (b >> 32 | b << 32);
+#endif
+}
+
+/* The constants are arbitrary, and keep text from making a factor zero. */
 static inline uint64_t mix(uint64_t state, Words words)
 {
-    const uint64_t second = words.second * UINT64_C(0xd6e8feb86659fd93);
-    state = (state ^ words.first) * UINT64_C(0x9e3779b97f4a7c15) + (second << 32 | second >> 32);
-    return state ^ state >> 32;
+    return fold(state ^ words.first ^ UINT64_C(0x9e3779b97f4a7c15),
+                words.second ^ UINT64_C(0xd6e8feb86659fd93));
 }
 
 static inline uint32_t hash_key(const Slice *key, size_t width)
@@ -102,7 +113,8 @@ __attribute__((noinline)) static void add_slots(KeySet *set)
 
 __attribute__((noinline)) static size_t add_slowly(KeySet *set, const Slice *key, size_t width)
 {
-    if (set->count * SLOTS_PER_KEY >= set->slot_count)
+    if (set->count * (set->count < SPARSE_KEYS ? SPARSE_SLOTS_PER_KEY : SLOTS_PER_KEY) >=
+        set->slot_count)
         add_slots(set);
     const uint32_t hash = hash_key(key, width);
     KeySlot *slot = probe(set, key, width, hash);

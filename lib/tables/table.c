@@ -10,7 +10,7 @@
 #include "base/utf8.h"
 #include "tables/batch.h"
 
-enum { BATCH_CELLS = 512 };
+enum { BATCH_CELLS = 1024 };
 
 static void detect(Table *table, const DialectHints *hints, Detection *found)
 {

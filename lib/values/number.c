@@ -190,14 +190,27 @@ static inline Decimal vector_decimal(Slice text)
     return (Decimal){lanes_digits_value(digits), point};
 }
 
+/* As number_values(), up to any other cell. With no call in it, the loop keeps its constants. */
+static inline size_t vector_values(const Slice *cells, size_t stride, size_t count, double *values,
+                                   size_t value_stride)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Decimal decimal = vector_decimal(cells[i * stride]);
+        if (decimal.point == 0)
+            return i;
+        values[i * value_stride] = decimal.padded / exact_powers_of_ten[LANE_COUNT - decimal.point];
+    }
+    return count;
+}
+
 size_t number_values(const Slice *cells, size_t stride, size_t count, double *values,
                      size_t value_stride)
 {
-    for (size_t i = 0; i < count; i++, cells += stride, values += value_stride) {
-        const Decimal decimal = vector_decimal(*cells);
-        if (decimal.point)
-            *values = decimal.padded / exact_powers_of_ten[LANE_COUNT - decimal.point];
-        else if (!number_parse(*cells, values) && cells->size)
+    for (size_t i = 0; i < count; i++) {
+        i += vector_values(cells + i * stride, stride, count - i, values + i * value_stride,
+                           value_stride);
+        if (i < count && !number_parse(cells[i * stride], &values[i * value_stride]) &&
+            cells[i * stride].size)
             return i;
     }
     return count;
@@ -262,7 +275,7 @@ __attribute__((noinline)) bool number_is_json(Slice text)
     return skip_exponent(&cursor, end) && cursor == end;
 }
 
-__attribute__((noinline)) static double any_json_value(Slice text)
+__attribute__((noinline, cold)) static double any_json_value(Slice text)
 {
     return number_is_json(text) ? any_value(text, '.') : NAN;
 }

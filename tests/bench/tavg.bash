@@ -24,14 +24,23 @@ peer datamash - 'datamash -H -s -g 1,2 mean 3,4 median 3,4 perc:99 3,4 <table.ts
 memory 32 'measured tavg -a mean,median,p99 table.tsv' \
     'tenfold table.tsv | measured tavg -a mean,median,p99'
 
-# halves [OPTIONS]: the command that gives two processes half of the large table each.
-halves() {
-    echo "parallel --will-cite -j 2 --pipepart --block -1 --header : -a table10.tsv tavg --partial $* | tavg --merge $*"
-}
+# Starting GNU parallel takes about as long as 5M rows do, so these have 20M.
+generate half.tsv cat table.tsv table.tsv
+generate half.tsv.gz gzip -1c half.tsv
+generate whole.tsv cat half.tsv half.tsv
+jobs='parallel --will-cite -j 2'
 
-# Starting GNU parallel takes as long as 5M rows do, so the gain needs more.
-generate table10.tsv tenfold table.tsv
-job 'tavg --partial on two cores, means of 50M rows' "$(halves)"
-peer tavg - 'tavg table10.tsv' 'one tavg'
-job 'tavg --partial on two cores, median and p99 of 50M rows' "$(halves -a median,p99)"
-peer tavg - 'tavg -a median,p99 table10.tsv' 'one tavg'
+job 'tavg --partial on two cores, means of 20M rows in two files' \
+    "$jobs tavg --partial ::: half.tsv half.tsv | tavg --merge"
+peer tavg - 'tavg half.tsv half.tsv' 'one tavg'
+
+job 'the same, gzipped' "$jobs tavg --partial ::: half.tsv.gz half.tsv.gz | tavg --merge"
+peer tavg - 'tavg half.tsv.gz half.tsv.gz' 'one tavg'
+
+job 'the same in one file, with --pipepart' \
+    "$jobs --pipepart --block -1 --header : -a whole.tsv tavg --partial | tavg --merge"
+peer tavg - 'tavg whole.tsv' 'one tavg'
+
+job 'the same in two files, with median and p99' \
+    "$jobs tavg --partial -a median,p99 ::: half.tsv half.tsv | tavg --merge -a median,p99"
+peer tavg - 'tavg -a median,p99 half.tsv half.tsv' 'one tavg'

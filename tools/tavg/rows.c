@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { BATCH_CELLS = 512 };
+enum { BATCH_CELLS = 1024 };
 
 /* Numeric keys alone, such as a row number, would make every row its own group. */
 static void choose_default_keys(Rows *rows, const ColumnList *taken)
