@@ -1,3 +1,5 @@
+/* For F_SETPIPE_SZ. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include "bytes/file.h"
 
 #include <errno.h>
@@ -12,6 +14,9 @@
 #include "bytes/progress.h"
 
 enum { PAUSE_MILLISECONDS = 1000, FOREVER = -1 };
+
+/* With room for several reads, both ends can run at once. Linux allows a user 64 MiB in all. */
+enum { PIPE_BYTES = 512 << 10 };
 
 typedef struct {
     Source source;
@@ -76,6 +81,11 @@ Source *file_source(const char *path, const char *name)
         die_errno(name, "open");
     if (output_goes_to(&status))
         die_at((Place){name, 0}, "this input is also the output");
+
+#ifdef F_SETPIPE_SZ
+    if (S_ISFIFO(status.st_mode)) /* a refusal does no harm */
+        fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+#endif
 
     File *file = allocate(1, sizeof *file);
     const uint64_t size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;

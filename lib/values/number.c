@@ -251,7 +251,7 @@ bool number_is_missing(Slice text)
 {
     static const char *const spellings[] = {"",     "NA",   "N/A", "nan", "-nan",
                                             "null", "None", "-",   "—"};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+    for (size_t i = 0; text.size <= strlen("null") && i < COUNT_OF(spellings); i++)
         if (slice_is_folded(text, spellings[i]))
             return true;
     return false;
