@@ -213,7 +213,7 @@ loads() {
 @test "a long table is pivoted and split, each table with its own columns" {
     write t.tsv 'panel\tdevice\tmetric\tstat\tvalue\tunit' 'P\t0\ttime\tAvg\t17440\tns' \
         'Q\t0\thits\tPct\t12.345\tpct' 'P\t0\twaves\tAvg\t16384\tWavefronts'
-    gives 'mdtable --pivot stat --split panel,device --drop-empty --human --title T --compact t.tsv' \
+    gives 'mdtable --pivot stat --split panel,device --human --title T --compact t.tsv' \
         '## T' '' '### P / device 0' '' '| metric | Avg |' '|---|---|' '| **time** | 17.44 µs |' \
         '| **waves** | 16384 Wavefronts |' '' '### Q / device 0' '' '| metric | Pct |' '|---|---|' \
         '| **hits** | 12.35% |'

@@ -33,11 +33,11 @@ kind_of_json() {
 # kind_of FILE: prints nothing unless it is one of the kinds other than a plain table.
 kind_of() {
     local text preset json='^[[:space:]]*(\{|\[[[:space:]]*\{)[[:space:]]*"'
-    local kernels='Kernel_?Name[^[:cntrl:]]*(Start_Timestamp|BeginNs|DurationNs)|Duration \([mun]?s\),CorrId'
+    local kernels='kernel_?name|,corrid,' times='start_timestamp|beginns|durationns|duration \('
     text=$(start_of "$1")
     if [[ $text =~ $json ]]; then
         kind_of_json "$text"
-    elif [[ $text =~ $kernels ]]; then
+    elif [[ ${text,,} =~ $kernels && ${text,,} =~ $times ]]; then
         echo kernels
     else
         for preset in loadtime trtexec llama-bench; do

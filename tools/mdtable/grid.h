@@ -35,7 +35,8 @@ typedef enum {
 typedef struct {
     Slice name, name_without_unit;
     ColumnKind kind;
-    bool competes; /* for --best */
+    bool competes;    /* for --best */
+    bool is_optional; /* a table in which it has no value leaves it out */
 } Column;
 
 typedef struct {

@@ -85,7 +85,7 @@ static void recast_columns(Pivot *pivot)
     Column *columns = pivot->rows->columns;
     for (size_t i = 0; i < pivot->keys.count; i++) {
         Column *key = &columns[pivot->keys.items[i]];
-        *key = (Column){key->name, key->name, COLUMN_ROW_KEY, false};
+        *key = (Column){key->name, key->name, .kind = COLUMN_ROW_KEY};
     }
     for (size_t i = 0; i < pivot->values.count; i++) {
         const size_t position = pivot->values.items[i];
@@ -178,6 +178,7 @@ static Slice value_name(Pivot *pivot, size_t label, Slice measure)
 
 static void make_columns(Pivot *pivot)
 {
+    const Settings *settings = pivot->rows->settings;
     Grid *grid = pivot->grid;
     const Column *sources = pivot->rows->columns;
     grid->columns = allocate(pivot->keys.count + pivot->labels.count * pivot->values.count + 1,
@@ -197,12 +198,14 @@ static void make_columns(Pivot *pivot)
             Column column = sources[pivot->values.items[i]];
             column.name = value_name(pivot, label, column.name);
             column.name_without_unit = value_name(pivot, label, column.name_without_unit);
+            column.is_optional =
+                grid->split.count && settings->order.count == 0 && !writes_data(settings);
             grid->columns[grid->width++] = column;
         }
     }
-    if (pivot->rows->settings->best_given) {
+    if (settings->best_given) {
         const Slice name = pivot->has_no_speed ? SLICE("Best") : SLICE("Fastest");
-        grid->columns[grid->width++] = (Column){name, name, COLUMN_WINNER, false};
+        grid->columns[grid->width++] = (Column){name, name, .kind = COLUMN_WINNER};
     }
     for (size_t i = pivot->keys.count; i < grid->width; i++)
         columns_add(&grid->shown, i);

@@ -39,7 +39,7 @@ Rows rows_open(const Settings *settings, Operands files)
     };
     for (size_t i = 0; i < reader->names.count; i++) {
         const Slice name = reader->names.items[i];
-        rows.columns[i] = (Column){name, name, kind_beside_keys(layout, i), false};
+        rows.columns[i] = (Column){name, name, .kind = kind_beside_keys(layout, i)};
         rows.units[i].known = layout->meanings[i].unit;
     }
     for (size_t i = 0; i < layout->keys.count; i++)

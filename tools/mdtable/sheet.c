@@ -58,13 +58,16 @@ static bool has_value(const Row *rows, size_t count, size_t column)
     return false;
 }
 
-/* --drop-empty judges by `rows`, and drops nothing where it would drop everything. */
+/* Empty columns are judged by `rows`. Nothing is dropped where everything would be. */
 static void begin_table(Sheet *sheet, const Row *rows, size_t count)
 {
     const ColumnList *shown = &sheet->grid->shown;
-    for (size_t i = 0; sheet->settings->drop_empty && i < shown->count; i++)
-        if (has_value(rows, count, shown->items[i]))
-            columns_add(&sheet->columns, shown->items[i]);
+    for (size_t i = 0; i < shown->count; i++) {
+        const size_t column = shown->items[i];
+        const bool may_go = sheet->settings->drop_empty || sheet->grid->columns[column].is_optional;
+        if (!may_go || has_value(rows, count, column))
+            columns_add(&sheet->columns, column);
+    }
     if (sheet->columns.count == 0)
         columns_add_all(&sheet->columns, shown);
     (writes_data(sheet->settings) ? write_data_header : write_page_header)(sheet);
