@@ -54,7 +54,7 @@ overview() {
 subtable() {
     (($(row_count "$2") > 0)) || return 0
     heading 4 "$1"
-    table "${@:2}"
+    boxed_table 'scroll facts' "${@:2}"
 }
 
 # run_figures RUN: latency, TFLOPS and bandwidth, if it has any.

@@ -147,7 +147,7 @@ report_log() {
 
 show_kernels() {
     read_item "$1" "$work/kernels" --kernel-verbose 2
-    paragraph "Kernels: $(row_count "$work/kernels"). Those with the most time in all come first."
+    paragraph "Kernels: $(row_count "$work/kernels"). The largest total time comes first."
     table "$work/kernels" --human --top "$MOST_BARS" --max-width 90 \
         -c kernel,share_pct,sum_ns,count,mean_ns,median_ns,min_ns,max_ns
     chart "$work/kernels" 'Total time of the top kernels' --kind bar -x kernel -c sum_ns --top "$MOST_BARS"
@@ -167,7 +167,7 @@ report_workload() {
     show_kernels "$1"
     subsection 'System and panels'
     open_fold System
-    table "$work/system"
+    boxed_table 'scroll facts' "$work/system"
     close_fold
     distinct "$work/cells" 1 >"$work/panels"
     while IFS= read -r panel; do
