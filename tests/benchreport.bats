@@ -46,7 +46,7 @@ lacks() {
     has '| **large-70B-Q4_K_M** | ⚠️ Fail | 14.73 s | 🏆 **rocm** |' 'Load time'
     grep ✖ load.log >failed.log
     reports failed.log
-    has '⚠️ Fail' 'Load time: no row has a value to plot.'
+    has '⚠️ Fail' 'Chart of Load time: no row has a value to plot.'
 }
 
 @test "a kernel CSV gives its top kernels, and a workload its system and panels too" {
@@ -74,7 +74,7 @@ lacks() {
     has '1001 rows' '| a | 501 s |' '| a | 100 s |'
     lacks '| 101 s |'
     head -n 1 long.csv >bare.csv
-    gives 'benchreport bare.csv | grep .' '# Benchmark report' '## Table: bare.csv'
+    gives 'benchreport bare.csv | grep .' '# Benchmark report' '## Table: bare.csv' 'It has no rows.'
 }
 
 @test "a folder gives all that it holds, and lists the rest" {
@@ -85,10 +85,22 @@ lacks() {
     echo hello >all/notes.txt
     printf 'Kernel_Name,Count,Sum(ns)\nk,1,5\n' >all/summary.tsv
     gives "benchreport all | grep '^## '" '## InfiniBench: all' '## Workload: all/before' \
-        '## NVBench: all/deep/packed' '## Table: all/summary.tsv' '## Trace: all/trace.json'
-    rm -r all/results
+        '## NVBench: all/deep/packed' '## Table: all/summary.tsv' '## Trace: all/trace.json' \
+        '## Files that were not recognised'
     reports all
     has 'not recognised' all/notes.txt
+}
+
+@test "a folder may hold links and packed trees, and tables or strays beside InfiniBench's files" {
+    mkdir all
+    cp -R results before runs.tsv all
+    gzip all/results/*/*.json all/before/*
+    ln -s ../after all/linked
+    gives "benchreport all | grep '^## '" '## InfiniBench: all' '## Workload: all/before' \
+        '## Workload: all/linked' '## Table: all/runs.tsv'
+    rm -r all/{results,before,linked}
+    echo '{"testcase": "smoke"}' >all/stray.json
+    gives "benchreport all | grep '^## '" '## Table: all/runs.tsv' '## Files that were not recognised'
 }
 
 @test "pipes are read, and messages name them" {
@@ -111,18 +123,49 @@ lacks() {
     cp old.json fp32.profile.json a
     cp new.json b/old.json
     reports '--baseline a b'
-    has 'a/fp32.profile.json is missing' 'b/old.json against a/old.json'
+    has 'only the baseline has it: a/fp32.profile.json' 'b/old.json against a/old.json'
     exits 1 'benchreport --baseline a --fail-over 50 b'
     said 'a/fp32.profile.json: only the baseline has this'
     refuses 'benchreport --baseline load.log new.json' 'load.log: nothing in the baseline is like'
+    : >a/old.json
+    refuses 'benchreport --baseline a b' 'a/old.json: the baseline for b/old.json is not recognised'
 }
 
-@test "an InfiniBench test that now crashes fails the gate" {
+# fails_gate ARGUMENTS REGEX
+fails_gate() {
+    exits 1 "benchreport --fail-over 5 $1" && said "$2"
+}
+
+@test "the gate sees totals, a history's last entry, skipped states and each baseline" {
+    jq '. + [{name: "Reformat", timeMs: 5000, averageMs: 50, percentage: 90}]' fp32.profile.json >p.json
+    fails_gate '--baseline fp32.profile.json p.json' "name='total'"
+    write a.csv KernelName,DurationNs k,10
+    write b.csv KernelName,DurationNs k,10 extra,10
+    fails_gate '--baseline a.csv b.csv' "\+100%.*kernel='total'"
+    head -n -2 history.tsv >earlier.tsv
+    fails_gate '--baseline earlier.tsv history.tsv' "model='large'"
+    jq '.benchmarks[].states[] |= (.is_skipped = true | .summaries = null)' new.json >skipped.json
+    fails_gate '--baseline old.json skipped.json' '4 missing'
+    grep -q '| *1048576 |' ../out
+    fails_gate '--baseline old.json --baseline trace.json new.json trace.json' 'new.json: 1 worse'
+}
+
+@test "a table with no time or rate is left out of the gate, which cannot be empty" {
+    write heat.csv gpu,temp a,70
+    reports '--fail-over 5 --baseline heat.csv --baseline old.json heat.csv old.json'
+    has 'has passed' 'Not in the gate, since it has no time or rate: heat.csv'
+    refuses 'benchreport --fail-over 5 --baseline heat.csv heat.csv' 'heat.csv: --fail-over needs a time'
+}
+
+@test "an InfiniBench test that now crashes, or whose series is slower, fails the gate" {
     cp -R results later
-    jq '.result_code = 1 | .time = "2027-01-01 00:00:00"' results/operator/add.4096_results.json >later/crash.json
+    jq '.result_code = 1 | .time = "2027-01-01 00:00:00" | del(.environment, .metrics)' \
+        results/operator/add.4096_results.json >later/crash.json
     reports '--baseline results --fail-over 5 results'
-    exits 1 'benchreport --baseline results --fail-over 5 later'
-    said 'missing.*Add'
+    fails_gate '--baseline results later' 'missing.*Add'
+    rm later/crash.json
+    sed -i 's/,39.99/,399.9/' later/comm/allreduce.2gpu_latency.csv
+    fails_gate '--baseline results later' '\+900%.*comm.latency at size_bytes=1048576'
 }
 
 @test "trouble names its cause, and leaves the earlier report and no other file" {
@@ -131,9 +174,10 @@ lacks() {
     head -c 900 new.json >cut.json
     write text.csv k,time_s a,1 b,slow
     mkdir empty
-    refuses 'benchreport -o r.html load.log notes.txt' '^benchreport: notes.txt: not a trace'
+    refuses 'benchreport -o r.html load.log notes.txt' '^benchreport: notes.txt: not a known trace.*no numbers'
     refuses 'benchreport -o r.html load.log cut.json' '^nvb2tsv: cut.json:[0-9]+: '
-    refuses 'benchreport -o r.html text.csv' "^tavg: text.csv:3: 'slow'"
+    refuses 'benchreport -o r.html text.csv' "^benchreport: text.csv: .* line 3: 'slow'"
+    refuses 'benchreport -o r.html <(echo "&&&& RUNNING TensorRT.trtexec")' 'trtexec log without'
     refuses 'benchreport -o r.html absent' 'absent: cannot open'
     refuses 'benchreport -o r.html empty' 'empty: nothing in this folder'
     refuses 'benchreport -o runs.tsv runs.tsv' 'also the output'
@@ -188,6 +232,8 @@ count_names() {
     lacks '<script'
     (($(count_names <../report) == 10))
     [[ ! -e ran ]]
+    cp trace.json '# t'
+    gives "benchreport --baseline old.json old.json '# t' | cmark-gfm | grep -c '<h1'" 1
 }
 
 @test "Chromium shows the tables and the charts" {

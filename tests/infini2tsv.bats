@@ -175,3 +175,13 @@ with_series() {
     stays_within 8 true "infini2tsv --series --no-header t | datamash -g 3 count 7 sum 7" \
         'train.X.Early\t100000\t5000050000' 'train.X.Late\t100000\t5000050000'
 }
+
+@test "--latest takes a crash that names no device for the newest run, until another succeeds" {
+    # shellcheck disable=SC2016 # jq's variable
+    crash='.run_id = "crash" | .time = $time | .result_code = 4 | del(.metrics, .environment)'
+    latest='infini2tsv --all --latest --no-header --run "crash|add" results | cut -f 11'
+    jq --arg time '2027-01-01 00:00:00' "$crash" results/operator/add.4096_results.json >results/crash.json
+    gives "$latest" crash
+    jq --arg time '2020-01-01 00:00:00' "$crash" results/operator/add.4096_results.json >results/crash.json
+    gives "$latest" add.4096
+}

@@ -74,7 +74,9 @@ shows() {
     write p.csv KernelName,BeginNs,EndNs a,12000000000000001,12000000000000004 \
         a,12000000000000001.0,12000000000000004.0 a,1.62068E+14,1.62068E+14
     gives 'kerntop --dispatches p.csv | cut -f 2' duration_ns 3 3 0
-    gives 'sed 2,3d p.csv | kerntop' "$HEADER" 'a\t0\t0\t0\t0\t0\t\t1\t0'
+    exits 0 'sed 2,3d p.csv | kerntop'
+    said 'lost digits'
+    printed "$HEADER" 'a\t0\t0\t0\t0\t0\t\t1\t0'
 }
 
 @test "the long form counts each dispatch once, however its rows are scattered" {
@@ -184,4 +186,12 @@ shows() {
 @test "medians stay exact in bounded memory" {
     stays_within 32 '{ echo Name,DurationNs; seq 2500001 | sed s/^/k,/; }' 'kerntop | cut -f 4,8' \
         'median_ns\tcount' '1250001\t2500001'
+}
+
+@test "timestamps that a spreadsheet has rounded get a warning" {
+    write t.csv KernelName,BeginNs,EndNs k,1.62068E+14,1.62068E+14
+    exits 0 'kerntop t.csv'
+    said "t.csv:2: the timestamp '1.62068E\\+14' has lost digits"
+    write t.csv KernelName,BeginNs,EndNs k,1.62068123456789e+14,1.62068123456799e+14
+    gives 'kerntop --no-header t.csv | cut -f 2' 10
 }

@@ -102,7 +102,9 @@ axes_result() {
     gives "nvb2tsv --axis 'N[pow2]=4' $times" 2
     gives "nvb2tsv --axis N=16 --axis T=F32 --axis N=256 $times" '2 3'
     gives "nvb2tsv --axis Wait=0.3 $times" 2
-    gives 'nvb2tsv --axis N=8 r.json' "$HEADER"
+    exits 0 'nvb2tsv --axis N=8 r.json'
+    said 'no state passes --axis'
+    printed "$HEADER"
     refuses 'nvb2tsv -b sweep r.json' "no benchmark 'sweep'; the benchmarks are plain, sweep, fast, text"
     refuses 'nvb2tsv --axis M=1 r.json' "no axis 'M'; the axes are N, T"
     refuses 'nvb2tsv --axis N r.json' 'needs NAME=VALUE'
@@ -261,4 +263,9 @@ END
     copy "$(state N=1 "$(sidecar times zeros.bin 3000000)" "$(sidecar freqs zeros.bin 3000000)")" >r.json
     stays_within 8 'cat r.json' 'nvb2tsv --center count --no-header | cut -f 15' 3000000
     stays_within 32 'cat r.json' 'nvb2tsv --center median --cycles p99 --no-header | cut -f 15-' '0\t0'
+}
+
+@test "an axis named like a measure stays a key" {
+    sed 's/"Elements"/"sleep_us"/' new.json >r.json
+    gives 'nvb2tsv --axes all r.json | head -n 1 | cut -f 4' sleep_us_axis
 }

@@ -9,10 +9,10 @@ OURS="$MAKE -C $ROOT BUILD=$BUILD"
 
 # works_from BIN: its programs give the right answers here, with no others of ours on PATH.
 works_from() {
-    agrees "PATH=/usr/bin:/bin $1/trace2csv --start 100 --avg 10 trace.json" \
-        'trace2csv --start 100 --avg 10 trace.json' &&
-        agrees "PATH=/usr/bin:/bin $1/benchreport --format html trace.json load.log" \
-            'benchreport --format html trace.json load.log'
+    echo '[{"startComputeMs": 1, "latencyMs": 2}, {"startComputeMs": 3, "latencyMs": 5}]' >t.json
+    gives "PATH=/usr/bin:/bin $1/trace2csv --avg 2 --metrics latencyMs t.json" latencyMs 3.5 &&
+        gives "PATH=/usr/bin:/bin $1/benchreport --format html t.json | grep -oE '<svg|>3.5 ms<' | sort -u" \
+            '<svg' '>3.5 ms<'
 }
 
 needs_checkout() {

@@ -120,3 +120,23 @@ random_table() {
         'tavg -a p1,median,p99.9 --no-header' '30000\t1500000\t2997000'
     gives "ls -A $TMPDIR"
 }
+
+@test "a long table keeps its units apart, through to the next tool" {
+    write t 'metric\tvalue\tunit' 'lat\t1\tms' 'lat\t1000\tus' 'lat\t3\tms'
+    gives 'tavg t' 'metric\tunit\tvalue' 'lat\tms\t2' 'lat\tus\t1000'
+    gives 'tavg -a max t | mdtable --human --compact' '| metric | value_max |' '|---|---|' '| lat | 3 ms |' '| lat | 1 ms |'
+    gives 'tavg -n 2 --where unit=ms t' 'metric\tunit\tvalue' 'lat\tms\t2'
+    exits 0 'tavg -g metric -a count t'
+    said "t:3: values in 'us' are pooled with those in 'ms'"
+    printed 'metric\tvalue_count' 'lat\t3'
+}
+
+@test "a key that is empty in the first row still groups, and any usual word for failure counts" {
+    write t 'k\tt_s\tstatus' '\t1\tok' 'a\t4\tPASS' 'a\t0\tFAILED' 'a\t0\ttimeout'
+    gives 'tavg t' 'k\tt_s' '\t1' 'a\t4'
+}
+
+@test "buckets too narrow for their numbers are refused" {
+    write t 't\tx' '1700000000000000999\t1'
+    refuses 'tavg --bucket t:1000 t' 't:2: .* too large to tell buckets' 't\tx'
+}

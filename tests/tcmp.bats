@@ -284,3 +284,16 @@ p_values_agree() {
     stays_within 32 "$history" 'tcmp --by run --no-header | cut -f 2,3' '500000\t1000000'
     stays_within 32 "$history" 'tcmp --by run --last 2001 --no-header | cut -f 2,3' '998999\t1000000'
 }
+
+@test "a rate is not taken for the time that its name ends in" {
+    write a 'k\ttok_per_ms\tread_gb_s' 'x\t100\t100'
+    write b 'k\ttok_per_ms\tread_gb_s' 'x\t50\t50'
+    gives 'tcmp -c all a b | cut -f 6,10' 'unit\tverdict' '1/ms\tworse' 'GB/s\tworse'
+}
+
+@test "a direction for a column that is not compared, or a label with a unit, gets a warning" {
+    exits 0 'tcmp --higher tokens_per_s runs.tsv runs.tsv'
+    said "'tokens_per_s' has a direction but is not compared"
+    exits 0 'trace2csv --set warmup_ms=200 trace.json'
+    said "'warmup_ms' ends in a unit"
+}

@@ -195,3 +195,7 @@ shows() {
     refuses "printf 'k,t_s\na,inf\n' | tplot" 'nothing to plot'
     refuses 'tplot --kind hist --top 3 runs.tsv' '--top is for bars'
 }
+
+@test "a kind of picture that cannot be drawn is refused" {
+    refuses 'tplot -o c.jpg runs.tsv' "cannot draw 'c.jpg'"
+}

@@ -138,7 +138,7 @@ profile() {
     gives "trace2csv --set commit=abc -H --from-name '^(?<model>.*)-b(?<batch>\d+)' --metrics inMs ./net-b8.json" \
         'commit, file, model, batch, inMs' 'abc, ./net-b8.json, net, 8, 1.0'
     refuses "trace2csv --from-name '(?<gpu>a100)' net-b8.json" 'net-b8.json: the name does not match'
-    refuses 'trace2csv --set inMs=1 net-b8.json' "two columns named 'inMs'"
+    refuses 'trace2csv --set endInMs=1 net-b8.json' "two columns named 'endInMs'"
     refuses 'trace2csv --set commit net-b8.json' 'needs NAME=VALUE'
 }
 

@@ -1,5 +1,5 @@
 # Made by completions/generate; do not edit.
-complete -c benchreport -l baseline -r -F -d 'start with verdicts against this earlier output'
+complete -c benchreport -l baseline -r -F -d 'start with verdicts against this; repeatable'
 complete -c benchreport -l fail-over -x -d 'exit 1 if a row is worse by over PCT, or missing'
 complete -c benchreport -l format -x -a 'md html' -d 'default: as -o\'s ending says, else md'
 complete -c benchreport -l start -x -d 'skip the first T ms of traces'

@@ -170,6 +170,18 @@ static bool is_copy(const Dispatches *dispatches)
     return kernel.size && kernel.data[0] == '[' && slice_starts_with(kernel, "[CUDA ");
 }
 
+/* A spreadsheet saves 162068123456789 as 1.62068E+14. */
+static void warn_if_rounded(const Dispatches *dispatches)
+{
+    const Slice start = dispatch_cell(dispatches, FIELD_START);
+    const bool has_exponent =
+        slice_find(start, 'E') != NOT_FOUND || slice_find(start, 'e') != NOT_FOUND;
+    if (dispatches->duration_scale == 0 && has_exponent &&
+        number_value(start) > pow(10, (double)start.size - 4))
+        warning_at(dispatches->table->place,
+                   "the timestamp %s has lost digits, so durations are wrong", quoted(start));
+}
+
 bool dispatches_next(Dispatches *dispatches)
 {
     while (table_next(dispatches->table)) {
@@ -177,7 +189,8 @@ bool dispatches_next(Dispatches *dispatches)
             continue;
         if (dispatch_cell(dispatches, FIELD_KERNEL).size == 0)
             die_at(dispatches->table->place, "the row names no kernel");
-        dispatches->count++;
+        if (dispatches->count++ == 0)
+            warn_if_rounded(dispatches);
         return true;
     }
     return false;

@@ -2,6 +2,7 @@
 
 #include "bytes/directory.h"
 #include "bytes/input.h"
+#include "values/unit.h"
 
 Labels labels_make(const LabelOptions *options, Writer *writer)
 {
@@ -25,8 +26,12 @@ Labels labels_make(const LabelOptions *options, Writer *writer)
         for (size_t i = 0; i < groups->count; i++)
             list_add(&labels.names, groups->items[i]);
     }
-    for (size_t i = 0; i < labels.names.count; i++)
+    for (size_t i = 0; i < labels.names.count; i++) {
         writer_add_column(writer, labels.names.items[i]);
+        if (meaning_of(labels.names.items[i]).role == ROLE_MEASURE)
+            warning("%s ends in a unit, so other tools will take it for the first measure",
+                    quoted(labels.names.items[i]));
+    }
     return labels;
 }
 

@@ -15,9 +15,10 @@ static bool is_text(Slice cell)
 
 bool layout_is_long(const Layout *layout, size_t column)
 {
-    const Slice name = layout->names->items[column];
-    return layout->unit != NOT_FOUND && (slice_is_folded(name, "value") || slice_is(name, "base") ||
-                                         slice_is(name, "new") || slice_is(name, "delta"));
+    const Slice stem = layout->meanings[column].stem;
+    return layout->unit != NOT_FOUND && !layout->meanings[column].unit &&
+           (slice_is_folded(stem, "value") || slice_is(stem, "base") || slice_is(stem, "new") ||
+            slice_is(stem, "delta"));
 }
 
 /* `x_cv` alone does not name a measure: `x_mean` before it is no key. */
@@ -82,7 +83,7 @@ void layout_make(Layout *layout, const SliceList *names, const bool *is_nameless
         Meaning *meaning = &layout->meanings[i];
         *meaning = meaning_of(names->items[i]);
         layout->is_text[i] = first_row && is_text(first_row[i]);
-        if (layout_is_long(layout, i))
+        if (layout_is_long(layout, i) && meaning->role == ROLE_PLAIN)
             meaning->role = ROLE_MEASURE;
         else if (is_nameless && is_nameless[i] && !layout->is_text[i])
             meaning->role = ROLE_BOOKKEEPING; /* such as the row numbers that pandas writes */
@@ -117,8 +118,13 @@ bool layout_row_failed(const Layout *layout, const Slice *cells)
 {
     if (layout->status == NOT_FOUND)
         return false;
+    static const char *const words[] = {"fail",    "failed", "failure", "error",
+                                        "timeout", "skip",   "skipped"};
     const Slice status = cells[layout->status];
-    return status.size == 4 && (slice_is_folded(status, "fail") || slice_is_folded(status, "skip"));
+    for (size_t i = 0; status.size > strlen("ok") && i < COUNT_OF(words); i++)
+        if (slice_is_folded(status, words[i]))
+            return true;
+    return false;
 }
 
 size_t layout_headline(const Layout *layout, const Slice *cells)

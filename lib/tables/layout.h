@@ -19,13 +19,13 @@ void layout_make(Layout *layout, const SliceList *names, const bool *is_nameless
                  const Slice *first_row);
 void layout_release(Layout *layout);
 
-/* Whether the column's unit is in each row's `unit` cell, as `value` has it in a long table. */
+/* Whether the column's unit is in each row's `unit` cell, as for a long table's `value_p99`. */
 bool layout_is_long(const Layout *layout, size_t column);
 
 /* The unit of a cell, or NULL. */
 const Unit *layout_unit(const Layout *layout, size_t column, const Slice *cells);
 
-/* Whether the row's status is `fail` or `skip`, so that its measures count as missing. */
+/* Whether the row's status is `fail`, `skip` or the like, so that its measures count as missing. */
 bool layout_row_failed(const Layout *layout, const Slice *cells);
 
 /*

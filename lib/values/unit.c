@@ -12,8 +12,13 @@ typedef struct {
 static const KnownUnit known_units[] = {
     {{"GB/s", QUANTITY_BYTE_RATE, 1e9}, "gb_per_s", "GB/sec"},
     {{"MB/s", QUANTITY_BYTE_RATE, 1e6}, "mb_per_s", "MB/sec"},
+    {{"GB/s", QUANTITY_BYTE_RATE, 1e9}, "gb_s", ""},
+    {{"MB/s", QUANTITY_BYTE_RATE, 1e6}, "mb_s", ""},
     {{"B/s", QUANTITY_BYTE_RATE, 1}, "bytes_per_s", "bytes/s"},
     {{"1/s", QUANTITY_RATE, 1}, "per_s", "/s,qps"},
+    {{"1/ms", QUANTITY_RATE, 1e3}, "per_ms", ""},
+    {{"1/us", QUANTITY_RATE, 1e6}, "per_us", ""},
+    {{"1/ns", QUANTITY_RATE, 1e9}, "per_ns", ""},
     {{"TFLOPS", QUANTITY_FLOP_RATE, 1e12}, "tflops", "TFLOP/s"},
     {{"GFLOPS", QUANTITY_FLOP_RATE, 1e9}, "gflops", "GFLOP/s"},
     {{"s", QUANTITY_TIME, 1}, "s", "sec,seconds"},

@@ -59,7 +59,7 @@ subtable() {
 
 # run_figures RUN: latency, TFLOPS and bandwidth, if it has any.
 run_figures() {
-    cut -f 5-7 "$1" >"$work/figures"
+    cut -f 5-7 "$1" | sed 1s/tflops/throughput_tflops/ >"$work/figures"
     [[ $(tail -n 1 "$work/figures") != *[0-9]* ]] || figures "$work/figures" --human --drop-empty
 }
 

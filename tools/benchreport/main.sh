@@ -16,6 +16,7 @@ source page.sh
 source recognise.sh
 source sections.sh
 source infinibench.sh
+source comparable.sh
 source verdicts.sh
 
 die() {
@@ -82,11 +83,13 @@ main() {
     for path in "${paths[@]}"; do
         add_items new "$path"
     done
-    [[ -z $baseline ]] || add_items base "$baseline"
+    for path in "${baselines[@]}"; do
+        add_items base "$path"
+    done
 
     start_page
     {
-        [[ -z $baseline ]] || report_verdicts
+        ((${#baselines[@]} == 0)) || report_verdicts
         for item in "${new_items[@]}"; do
             "report_${kinds[item]}" "$item"
         done

@@ -10,7 +10,7 @@ NVBench results, logs, kernel CSVs, workload directories, InfiniBench trees,
 plain tables, and folders of these.
 
 Options:
-      --baseline PATH       start with verdicts against this earlier output
+      --baseline PATH       start with verdicts against this; repeatable
       --fail-over PCT       exit 1 if a row is worse by over PCT, or missing
       --format md|html      default: as -o's ending says, else md
       --start T             skip the first T ms of traces
@@ -30,8 +30,8 @@ Examples:
 END
 }
 
-baseline='' fail_over='' format='' start=0 title='Benchmark report' output=-
-paths=() all_runs=() log_y=()
+fail_over='' format='' start=0 title='Benchmark report' output=-
+paths=() baselines=() all_runs=() log_y=()
 
 needs_number() {
     [[ $2 =~ ^[+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$ ]] ||
@@ -40,7 +40,7 @@ needs_number() {
 
 set_option() {
     case $1 in
-    --baseline) [[ -n $2 ]] || die "$1 needs a path" && baseline=$2 ;;
+    --baseline) [[ -n $2 ]] || die "$1 needs a path" && baselines+=("$2") ;;
     --fail-over) needs_number "$@" && fail_over=$2 ;;
     --format) [[ $2 == md || $2 == html ]] || die "$1 needs one of md|html, not '$2'" && format=$2 ;;
     --start) needs_number "$@" && start=$2 ;;
@@ -74,7 +74,7 @@ parse_options() {
     done
 
     ((${#paths[@]})) || paths=(-)
-    [[ -z $fail_over || -n $baseline ]] || die '--fail-over needs --baseline'
+    [[ -z $fail_over ]] || ((${#baselines[@]})) || die '--fail-over needs --baseline'
     if [[ -z $format ]]; then
         [[ ${output,,} == *.html || ${output,,} == *.htm ]] && format=html || format=md
     fi

@@ -48,6 +48,7 @@ subsection() {
     if ((${#new_items[@]} <= MOST_DETAILED_ITEMS)); then listed 3 "$1"; else heading 3 "$1"; fi
 }
 
+# TEXT starts with words of ours, since a name could start a list or a heading.
 paragraph() {
     local text
     text=$(inert "$1")
@@ -100,7 +101,7 @@ chart() {
         die "cannot draw '$2': $said"
     fi
     lines_said | sed 's/^tplot: \(stdin: \)\?//; s/;.*//' | while IFS= read -r note; do
-        paragraph "$2: $note."
+        paragraph "Chart of $2: $note."
     done
 }
 

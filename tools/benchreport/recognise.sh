@@ -7,6 +7,7 @@ names=()     # what to call it
 relatives=() # its path within the folder given, by which a baseline's items are paired
 presets=()   # a log's
 new_items=() base_items=() left_out=()
+declare -A unread_in_base=() # from relative paths to whole ones
 
 # add_item SIDE KIND SOURCE NAME RELATIVE
 add_item() {
@@ -23,8 +24,8 @@ start_of() {
 
 kind_of_json() {
     case $1 in
-    *'"testcase"'*'"config"'* | *'"config"'*'"testcase"'*) echo infinibench ;;
     *'"benchmarks"'* | *'"meta"'*'"argv"'*) echo nvbench ;;
+    *'"testcase"'*'"config"'* | *'"config"'*'"testcase"'*) echo infinibench ;;
     *'"startComputeMs"'* | *'"latencyMs"'*) echo trace ;;
     *'"averageMs"'*) echo profile ;;
     esac
@@ -49,10 +50,15 @@ kind_of() {
     fi
 }
 
-# A line of prose reads as a header with no rows, so a table needs a number or a usual unit.
+# Prose may read as a header with no rows, so a table needs a number or a usual unit.
+# If it is none, `said` tells why.
 is_table() {
-    attempt tavg --skip-bad -g '' -a count -o "$work/counts" -- "$1" || return
-    said='tavg: it has no numbers'
+    if [[ $(start_of "$1") == *'&&&& RUNNING TensorRT'* ]]; then
+        said='it is a trtexec log without the performance summary of TensorRT 8 or later'
+        return 1
+    fi
+    attempt tavg -g '' -a count -o "$work/counts" -- "$1" || return
+    said='it has no numbers'
     grep -qE '^[0-9[:blank:]]*[1-9][0-9[:blank:]]*$|(_[mun]?s|Ms)_count' "$work/counts"
 }
 
@@ -64,19 +70,52 @@ is_workload() {
 add_file() {
     local kind
     kind=$(kind_of "$2")
-    [[ -n $kind ]] || ! is_table "$2" || kind=table
-    [[ -n $kind ]] ||
-        die "$3: not a trace, profile, result or log that is known, nor a table ($(table_fault "$2"))"
-    add_item "$1" "$kind" "$2" "$3" ''
+    if [[ -z $kind ]] && ! is_table "$2"; then
+        said=${said#"tavg: $2"} said=${said%'; name one with -c'} said=${said#: }
+        die "$3: not a known trace, profile, result or log, nor a table: ${said/#:/line }"
+    fi
+    add_item "$1" "${kind:-table}" "$2" "$3" ''
 }
 
-table_fault() {
-    local fault=${said#"tavg: $1"}
-    fault=${fault#*: }
-    echo "${fault%%;*}"
+# The files of a folder that are InfiniBench's results, each ended by a NUL. One pass over them all
+# is far quicker than kind_of.
+find_results() {
+    grep -RlZ --include='*.json' -E '"(testcase|total_tests)" *:' "$1/" |
+        xargs -0 -r grep -lZ -E '"(result_code|metrics)" *:' || :
 }
 
-# add_member SIDE FOLDER RELATIVE IN_TREE: adds what was found in a folder, or leaves it out.
+# Those results make one item, however many there are, and the CSV files that they name are theirs.
+# add_folder SIDE FOLDER
+add_folder() {
+    local -A is_result=() is_series=()
+    local member path others=() before=${#kinds[@]}
+    find_results "$2" | while IFS= read -r -d '' path; do
+        is_result[$path]=yes
+    done
+    find -L "$2/" -mindepth 1 \( -name '.*' -o -name '*.json-*bin' \) -prune -o \
+        -type d -exec test -e '{}/pmc_perf.csv' -o -e '{}/pmc_perf.csv.gz' \; -printf '%P\0' -prune -o \
+        -type f -printf '%P\0' | sort -z >"$work/members"
+
+    : >"$work/results"
+    while IFS= read -r -d '' member; do
+        path=$2/$member
+        if [[ -n ${is_result[$path]:-} || ($path == *.json.gz && $(kind_of "$path") == infinibench) ]]; then
+            printf '%s\0' "$path" >>"$work/results"
+        else
+            others+=("$member")
+        fi
+    done <"$work/members"
+    [[ ! -s $work/results ]] || add_item "$1" infinibench "$2" "$2" ''
+    { xargs -0 -r gzip -cdf <"$work/results" | grep -oP '"raw_data_url" *: *"([^"]*/)?\K[^"/]+' || :; } |
+        while IFS= read -r path; do is_series[$path]=yes; done
+
+    for member in "${others[@]}"; do
+        [[ -n ${is_series[${member##*/}]:-} ]] || add_member "$1" "$2" "$member"
+    done
+    ((${#kinds[@]} > before)) || die "$2: nothing in this folder is benchmark output that is known"
+}
+
+# add_member SIDE FOLDER RELATIVE: adds what was found in a folder, or leaves it out.
 add_member() {
     local path=$2/$3 kind=workload
     [[ -d $path ]] || kind=$(kind_of "$path")
@@ -85,29 +124,11 @@ add_member() {
     fi
     if [[ -n $kind ]]; then
         add_item "$1" "$kind" "$path" "${path#./}" "$3"
-    elif [[ $1 == new && -z $4 && ! $output -ef $path ]]; then
+    elif [[ $1 == base ]]; then
+        unread_in_base[$3]=$path
+    elif [[ ! $output -ef $path ]]; then
         left_out+=("${path#./}")
     fi
-}
-
-# InfiniBench's results make one item, however many there are, and its CSV files belong to them.
-add_folder() {
-    local -A is_result=()
-    local path in_tree='' before=${#kinds[@]}
-    { grep -rlZ --include='*.json' '"testcase"' "$2/" || (($? == 1)); } |
-        while IFS= read -r -d '' path; do
-            is_result[${path#"$2/"}]=yes in_tree=yes
-        done
-    [[ -z $in_tree ]] || add_item "$1" infinibench "$2" "$2" ''
-
-    find "$2/" -mindepth 1 \( -name '.*' -o -name '*.json-*bin' \) -prune -o \
-        -type d -exec test -e '{}/pmc_perf.csv' \; -printf '%P\0' -prune -o -xtype f -printf '%P\0' |
-        sort -z >"$work/members"
-    while IFS= read -r -d '' path; do
-        [[ -n ${is_result[$path]:-} || (-n $in_tree && $path == *.csv && $path != *kernel*) ]] ||
-            add_member "$1" "$2" "$path" "$in_tree"
-    done <"$work/members"
-    ((${#kinds[@]} > before)) || die "$2: nothing in this folder is benchmark output that is known"
 }
 
 # add_items SIDE PATH: SIDE is new or base. What can be read only once is copied first.

@@ -89,21 +89,28 @@ axis_options() {
         }' "$1"
 }
 
-# report_benchmark ROWS: the states of one benchmark on one device.
+# states_with STATUS ROWS: those of a benchmark's rows, less the columns that say nothing of them.
+states_with() {
+    mdtable --separator tab --where "status=$1" --drop-empty --format tsv "$2" | awk -F '\t' '
+        NR == 1 { for (i = 1; i <= NF; i++) if ($i !~ /^(benchmark|device|device_name|status)$/) kept[++count] = i }
+        { for (i = 1; i <= count; i++) printf "%s%s", $kept[i], i < count ? "\t" : "\n" }'
+}
+
+# report_benchmark ROWS NAME: the states of one benchmark on one device.
 report_benchmark() {
     local states=$work/states options measures
-    cut -f 3- "$1" | mdtable --separator tab --drop-empty --format tsv -o "$states"
-    local shown=() column
-    head -n 1 "$states" | tr '\t' '\n' | awk '$0 != "device_name" { print NR }' | mapfile -t shown
-    printf -v column '%s,' "${shown[@]}"
-    table "$states" --human -c "$column"
-
-    mdtable --separator tab --where status=ok --drop-empty --format tsv -o "$work/measured" "$states"
-    measures=$(head -n 1 "$work/measured" | tr '\t' '\n' |
+    states_with ok "$1" >"$states"
+    table "$states" --human
+    measures=$(head -n 1 "$states" | tr '\t' '\n' |
         awk '/^[gc]pu_time_s$/ && !timed++ || $0 == "bytes_per_s"' | paste -s -d ,)
-    [[ -n $measures ]] && (($(row_count "$work/measured") > 0)) || return 0
-    axis_options "$work/measured" | mapfile -t options
-    chart "$work/measured" "$2" -c "$measures" "${options[@]}"
+    axis_options "$states" | mapfile -t options
+    [[ -z $measures ]] || chart "$states" "$2" -c "$measures" "${options[@]}"
+
+    states_with skip "$1" >"$states"
+    (($(row_count "$states") > 0)) || return 0
+    open_fold "Skipped states: $(row_count "$states")"
+    table "$states"
+    close_fold
 }
 
 report_nvbench() {
@@ -111,6 +118,7 @@ report_nvbench() {
     read_item "$1" "$work/nvbench" --axes all --skipped
     section "NVBench: ${names[$1]}"
     distinct "$work/nvbench" 1,2 >"$work/benchmarks"
+    [[ -s $work/benchmarks ]] || paragraph 'It has no states.'
     while IFS= read -r pair; do
         rows_with "$work/nvbench" "1=${pair%$'\t'*}" "2=${pair##*$'\t'}" >"$work/benchmark"
         name=$(unescaped "${pair%$'\t'*}")
@@ -131,7 +139,7 @@ report_log() {
         ;;
     llama-bench)
         boxed_table 'scroll short-last' "$log" --pivot backend --best max --human
-        chart "$log" 'Tokens per second' --kind bar -x test
+        chart "$log" 'Tokens per second' --kind bar -x test -g model,backend,settings
         ;;
     trtexec)
         # Its one row has a column such as h2d_ms_max for each interval and statistic.
@@ -147,7 +155,8 @@ report_log() {
 
 show_kernels() {
     read_item "$1" "$work/kernels" --kernel-verbose 2
-    paragraph "Kernels: $(row_count "$work/kernels"). The largest total time comes first."
+    paragraph "Kernels: $(row_count "$work/kernels"). The largest total time comes first. \
+Names are shortened, and kernels that then read alike count as one."
     table "$work/kernels" --human --top "$MOST_BARS" --max-width 90 \
         -c kernel,share_pct,sum_ns,count,mean_ns,median_ns,min_ns,max_ns
     chart "$work/kernels" 'Total time of the top kernels' --kind bar -x kernel -c sum_ns --top "$MOST_BARS"
@@ -188,17 +197,19 @@ chart_table() {
 
 report_table() {
     local rows=$work/rows count
-    on_item "$1" tavg -o "$work/means"
     read_item "$1" "$rows"
     count=$(row_count "$rows")
     section "Table: ${names[$1]}"
     if ((count > MOST_ROWS)); then
         paragraph "$count rows. These are their means, and the first $MOST_ROWS are below the chart."
+        on_item "$1" tavg -o "$work/means"
         table "$work/means" --human --top "$MOST_ROWS"
         chart_table "$rows" "${names[$1]##*/}"
         open_fold 'The first rows'
         table "$rows" --human --top "$MOST_ROWS"
         close_fold
+    elif ((count == 0)); then
+        paragraph 'It has no rows.'
     else
         table "$rows" --human
         chart_table "$rows" "${names[$1]##*/}"

@@ -26,16 +26,6 @@ counterpart() {
     fi
 }
 
-# The newest run of each test counts, and on the new side even if it failed.
-read_for_comparison() {
-    case ${kinds[$1]}:$2 in
-    infinibench:base) read_item "$1" "$work/$2" --latest --metrics ;;
-    infinibench:new) read_item "$1" "$work/$2" --latest --metrics --all ;;
-    trace:*) read_item "$1" "$work/$2" --metrics latencyMs ;;
-    *) read_item "$1" "$work/$2" ;;
-    esac
-}
-
 # Leads each of tcmp's rows with how grave its verdict is and how large its change, and sorts by both.
 worst_first() {
     awk -F '\t' '
@@ -46,13 +36,16 @@ worst_first() {
 
 # compare BASE NEW: leaves the verdicts in $work/verdicts-NEW, and prints a line to rank them by.
 compare() {
-    local result=0 message
-    read_for_comparison "$1" base
-    read_for_comparison "$2" new
-    attempt env -C "$work" tcmp ${fail_over:+--fail-over "$fail_over"} -o compared base new || result=$?
-    lines_said | while IFS= read -r message; do
-        message=${message%; choose * with -?}
-        warn "${names[$2]}: ${message#tcmp: }"
+    local result=0 message tcmp=(env -C "$work" tcmp -o compared base new)
+    comparable "$1" base >"$work/base"
+    comparable "$2" new >"$work/new"
+    attempt "${tcmp[@]}" ${fail_over:+--fail-over "$fail_over"} || result=$?
+    if [[ $said == *'--fail-over has no measure of known direction'* ]]; then
+        ungated+=("$2") result=0
+        attempt "${tcmp[@]}" || result=$?
+    fi
+    lines_said | sed -E 's/^tcmp: //; s/; [^;]* -[gc]( .*)?$//' | while IFS= read -r message; do
+        warn "${names[$2]}: $message"
     done
     ((result < 2)) || exit 2
     ((result == 0)) || status=1
@@ -89,24 +82,36 @@ show_verdicts() {
     close_fold
 }
 
-report_verdicts() {
-    local base new paired=() notes=() note
+# Compares each item with its counterpart, and adds to `notes` what could not be.
+compare_all() {
+    local base new paired=() ungated=() unread
     for new in "${new_items[@]}"; do
+        unread=${unread_in_base[${relatives[new]:-${names[new]##*/}}]:-}
+        [[ -z $unread ]] || die "$unread: the baseline for ${names[new]} is not recognised"
         base=$(counterpart "$new")
         if [[ -n $base ]]; then
             paired[base]=yes
             compare "$base" "$new"
         else
-            notes+=("${names[new]} is new: the baseline has nothing like it.")
+            notes+=("New, with nothing like it in the baseline: ${names[new]}")
         fi
     done >"$work/comparisons"
-    ((${#paired[@]})) || die "$baseline: nothing in the baseline is like what is reported"
+    ((${#paired[@]})) || die "${baselines[0]}: nothing in the baseline is like what is reported"
+    (($(wc -l <"$work/comparisons") > ${#ungated[@]})) ||
+        die "${names[ungated[0]]}: --fail-over needs a time or a rate, such as a column time_ms"
+    for new in "${ungated[@]}"; do
+        notes+=("Not in the gate, since it has no time or rate: ${names[new]}")
+    done
     for base in "${base_items[@]}"; do
         [[ -z ${paired[base]:-} ]] || continue
-        notes=("${names[base]} is missing: only the baseline has it." "${notes[@]}")
+        notes=("Missing, since only the baseline has it: ${names[base]}" "${notes[@]}")
         [[ -z $fail_over ]] || { warn "${names[base]}: only the baseline has this" && status=1; }
     done
+}
 
+report_verdicts() {
+    local base new notes=() note
+    compare_all
     section Verdicts
     if [[ -n $fail_over ]]; then
         ((status)) && note=failed || note=passed

@@ -7,20 +7,22 @@
 #include "values/date.h"
 
 typedef struct Entry {
-    double time;    /* minus infinity if it has none */
-    size_t arrival; /* settles ties */
-    size_t subject;
+    double time;          /* minus infinity if it has none */
+    size_t arrival;       /* settles ties */
+    size_t test, subject; /* the latter is NOT_FOUND for a run that died before naming its device */
     const char *path;
     uint64_t start, end; /* of its rows in the spool */
 } Entry;
 
-enum { SUBJECT_CELLS = 4 };
+/* A subject is a test, and then a device. */
+enum { TEST_CELLS = 2, SUBJECT_CELLS = 4 };
 
 Catalogue catalogue_make(const View *view, bool latest_only)
 {
     return (Catalogue){.view = view,
                        .latest_only = latest_only,
                        .fingerprints.width = 1,
+                       .tests.width = TEST_CELLS,
                        .subjects.width = SUBJECT_CELLS};
 }
 
@@ -29,6 +31,7 @@ void catalogue_release(Catalogue *catalogue)
     spool_release(&catalogue->spool);
     free(catalogue->entries);
     keyset_release(&catalogue->fingerprints);
+    keyset_release(&catalogue->tests);
     keyset_release(&catalogue->subjects);
 }
 
@@ -44,10 +47,15 @@ void catalogue_add(Catalogue *catalogue, Sheet *sheet, const Run *run, uint64_t 
     Entry entry = {
         .time = date_parse(run->time, &date) ? date.seconds - date.zone : -INFINITY,
         .arrival = catalogue->count,
-        .subject = catalogue->latest_only ? keyset_add(&catalogue->subjects, subject) : 0,
         .path = run->path,
         .start = spool_end(&catalogue->spool),
     };
+    if (catalogue->latest_only) {
+        entry.test = keyset_add(&catalogue->tests, subject);
+        entry.subject = run->succeeded || run->device_name.size
+                            ? keyset_add(&catalogue->subjects, subject)
+                            : NOT_FOUND;
+    }
     catalogue->view->add_rows(sheet, run);
     entry.end = spool_end(&catalogue->spool);
     catalogue->entries =
@@ -82,20 +90,36 @@ static void write_rows(Catalogue *catalogue, const Entry *entry, Writer *writer)
     }
 }
 
+/* Of sorted entries. A run that may have been on any device stands for them all. */
+static void keep_latest(Catalogue *catalogue)
+{
+    enum { UNSEEN, SEEN, CLOSED } *tests = allocate(catalogue->tests.count, sizeof *tests);
+    bool *has_subject = allocate(catalogue->subjects.count, sizeof *has_subject);
+    for (size_t i = catalogue->count; i--;) {
+        Entry *entry = &catalogue->entries[i];
+        const bool is_anywhere = entry->subject == NOT_FOUND;
+        if (is_anywhere ? tests[entry->test] != UNSEEN
+                        : tests[entry->test] == CLOSED || has_subject[entry->subject]) {
+            entry->end = entry->start;
+            continue;
+        }
+        tests[entry->test] = is_anywhere ? CLOSED : SEEN;
+        if (!is_anywhere)
+            has_subject[entry->subject] = true;
+    }
+    free(tests);
+    free(has_subject);
+}
+
 void catalogue_write(Catalogue *catalogue, Labels *labels, Writer *writer)
 {
-    Entry *entries = catalogue->entries;
-    if (catalogue->count)
-        qsort(entries, catalogue->count, sizeof *entries, compare_entries);
-
-    size_t *newest = allocate(catalogue->subjects.count, sizeof *newest);
-    for (size_t i = 0; catalogue->latest_only && i < catalogue->count; i++)
-        newest[entries[i].subject] = i;
+    if (catalogue->count == 0)
+        return;
+    qsort(catalogue->entries, catalogue->count, sizeof(Entry), compare_entries);
+    if (catalogue->latest_only)
+        keep_latest(catalogue);
     for (size_t i = 0; i < catalogue->count; i++) {
-        if (catalogue->latest_only && newest[entries[i].subject] != i)
-            continue;
-        labels_set_file(labels, entries[i].path, writer);
-        write_rows(catalogue, &entries[i], writer);
+        labels_set_file(labels, catalogue->entries[i].path, writer);
+        write_rows(catalogue, &catalogue->entries[i], writer);
     }
-    free(newest);
 }

@@ -12,7 +12,7 @@ typedef struct {
     struct Entry *entries;
     size_t count, capacity;
     KeySet fingerprints;
-    KeySet subjects; /* what was measured, and on what */
+    KeySet tests, subjects; /* what was measured, and on what */
 } Catalogue;
 
 Catalogue catalogue_make(const View *view, bool latest_only);

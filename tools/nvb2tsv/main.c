@@ -32,6 +32,7 @@ typedef struct {
     const Settings *settings;
     Slice directory;           /* where the current file's sidecars are looked for */
     bool has_run, has_sidecar; /* among the states printed */
+    bool has_printed;
     Selection selection;
     Rows rows;
     Wide wide;
@@ -112,6 +113,7 @@ static void on_state(void *context, const State *state, const Json *json)
             wide_meet(&job->wide, state);
         return;
     }
+    job->has_printed = true;
     job->has_run |= !state->is_skipped;
     rows_begin(&job->rows, state);
     if (settings->is_long)
@@ -161,6 +163,9 @@ static void finish_states(Job *job)
         die("%s", no_sidecar);
     rows_header(&job->rows);
     rows_flush(&job->rows);
+    if (!job->has_printed && settings->selection.axis_tests.count)
+        warning("no state passes --axis; it takes one value, as N=256 or N[pow2]=8, and may be "
+                "repeated");
     if (lacks_sidecars && wants_statistics(settings))
         warning("%s", no_sidecar);
 }

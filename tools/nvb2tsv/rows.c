@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "values/unit.h"
 
 enum { BENCHMARK, DEVICE, STATE, FIRST_AXIS };
 
@@ -25,9 +26,11 @@ void rows_add_columns(Rows *rows, const char *names)
         list_add(&rows->names, slice_cut(&rest, ' '));
 }
 
+/* An axis that read as a measure would be compared, and would end the keys. */
 static bool is_taken(const Rows *rows, Slice name)
 {
-    return slice_is(name, "benchmark") || slice_is(name, "device") || slice_is(name, "state") ||
+    return meaning_of(name).role == ROLE_MEASURE || slice_is(name, "benchmark") ||
+           slice_is(name, "device") || slice_is(name, "state") ||
            list_find(&rows->names, name) != NOT_FOUND ||
            list_find(&rows->labels->names, name) != NOT_FOUND;
 }

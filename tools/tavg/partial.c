@@ -203,6 +203,18 @@ static bool lists_equal(const SliceList *a, const SliceList *b)
     return a->count == b->count;
 }
 
+static const char *spell_options(const SliceList *words)
+{
+    Buffer text = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        buffer_add(&text, i ? SLICE(" ") : SLICE(""));
+        buffer_add(&text, words->items[i]);
+    }
+    const char *spelt = words->count ? quoted(buffer_slice(&text)) : "none";
+    buffer_release(&text);
+    return spelt;
+}
+
 static void check_heading(Merge *merge)
 {
     if (!slice_is(merge->tag, MAGIC) || merge->cells.count != 1)
@@ -213,15 +225,9 @@ static void check_heading(Merge *merge)
                quoted(merge->cells.items[0]));
     next_line(merge);
     expect(merge, "options", NOT_FOUND);
-    if (lists_equal(&merge->cells, &merge->words))
-        return;
-    Buffer theirs = {0};
-    for (size_t i = 0; i < merge->cells.count; i++) {
-        buffer_add(&theirs, i ? SLICE(" ") : SLICE(""));
-        buffer_add(&theirs, merge->cells.items[i]);
-    }
-    die_at(merge->place, "the partial was made with other options: %s",
-           quoted(buffer_slice(&theirs)));
+    if (!lists_equal(&merge->cells, &merge->words))
+        die_at(merge->place, "the partial was made with other options: %s, where this run has %s",
+               spell_options(&merge->cells), spell_options(&merge->words));
 }
 
 static SliceList read_names(Merge *merge, const char *tag, Arena *arena)

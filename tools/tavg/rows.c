@@ -14,8 +14,7 @@ static void choose_default_keys(Rows *rows, const ColumnList *taken)
     for (size_t i = 0; i < rows->keys.count; i++) {
         /* `none` is no missing value here, but a setting like any other. */
         const size_t key = rows->keys.items[i];
-        if (!first_row || layout->is_text[key] ||
-            (first_row[key].size && number_is_missing(first_row[key])))
+        if (!first_row || layout->is_text[key] || number_is_missing(first_row[key]))
             return;
     }
     rows->keys.count = 0;
@@ -30,6 +29,23 @@ static void choose_carried(Rows *rows)
             columns_add(&rows->carried, i);
     columns_remove(&rows->carried, &rows->keys);
     columns_remove(&rows->carried, &rows->columns);
+}
+
+/* A long table's numbers say nothing without their unit, so it is printed unless -g forbids. */
+static void keep_unit(Rows *rows)
+{
+    const Layout *layout = &rows->reader->layout;
+    bool is_long = false;
+    for (size_t i = 0; i < rows->columns.count; i++)
+        is_long |= layout_is_long(layout, rows->columns.items[i]);
+    if (!is_long || columns_have(&rows->keys, layout->unit))
+        return;
+    if (uses_windows(rows->settings))
+        columns_add(&rows->carried, layout->unit);
+    if (uses_windows(rows->settings) || rows->settings->keys_given)
+        rows->unit_column = layout->unit;
+    else
+        columns_add(&rows->keys, layout->unit);
 }
 
 static void choose_columns(Rows *rows)
@@ -68,9 +84,12 @@ void rows_open(Rows *rows, const Settings *settings, Operands files, Slice bucke
         .weight_column =
             settings->weight ? reader_column(reader, slice_of(settings->weight)) : NOT_FOUND,
         .bucket_column = settings->bucket ? reader_column(reader, bucket) : NOT_FOUND,
+        .unit_column = NOT_FOUND,
+        .units.width = 1,
         .weight = 1,
     };
     choose_columns(rows);
+    keep_unit(rows);
     if (rows->columns.count == 0)
         die_at(reader->table->place, "nothing to average: no measure among %s; name one with -c",
                listed(&reader->names));
@@ -108,6 +127,29 @@ bool rows_next(Rows *rows)
     return true;
 }
 
+static void watch_unit(Rows *rows, size_t group, bool is_new)
+{
+    const Slice *cell = &rows->reader->cells[rows->unit_column];
+    const size_t unit = keyset_add(&rows->units, cell);
+    rows->group_units = grow(rows->group_units, &rows->unit_capacity, group + 1, sizeof(size_t));
+    if (is_new)
+        rows->group_units[group] = unit;
+    if (rows->group_units[group] == unit)
+        return;
+    warning_at(rows->reader->table->place,
+               "values in %s are pooled with those in %s; add unit to -g", quoted(*cell),
+               quoted(*keyset_key(&rows->units, rows->group_units[group])));
+    rows->unit_column = NOT_FOUND;
+}
+
+size_t rows_group(Rows *rows)
+{
+    const size_t known = rows->groups.count, group = keyset_add(&rows->groups, rows->key);
+    if (rows->unit_column != NOT_FOUND)
+        watch_unit(rows, group, group == known);
+    return group;
+}
+
 void rows_summarise(Rows *rows, Summary *summary)
 {
     const size_t most = BATCH_CELLS / (rows->keys.count + rows->columns.count);
@@ -116,7 +158,7 @@ void rows_summarise(Rows *rows, Summary *summary)
     size_t groups[BATCH_CELLS];
     while (rows_next(rows)) {
         summary_add(summary, rows_group(rows), rows->values, rows->weight);
-        if (rows->weight_column != NOT_FOUND)
+        if (rows->weight_column != NOT_FOUND || rows->unit_column != NOT_FOUND)
             continue;
         const size_t count =
             reader_take_plain_rows(rows->reader, most, &rows->keys, keys, &rows->columns, values);

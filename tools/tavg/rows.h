@@ -14,6 +14,11 @@ typedef struct {
     size_t weight_column, bucket_column; /* or NOT_FOUND */
     KeySet groups;
 
+    size_t unit_column; /* a long table's, while a group may yet mix units; else NOT_FOUND */
+    KeySet units;
+    size_t *group_units; /* the number of each group's first */
+    size_t unit_capacity;
+
     /* Of the current row. */
     Slice *key;
     double *values, weight;
@@ -26,10 +31,7 @@ void rows_open(Rows *rows, const Settings *settings, Operands files, Slice bucke
 bool rows_next(Rows *rows);
 
 /* The current row's group, numbered in first-seen order. */
-static inline size_t rows_group(Rows *rows)
-{
-    return keyset_add(&rows->groups, rows->key);
-}
+size_t rows_group(Rows *rows);
 
 /* Adds every remaining row to the summary, under its group's number. */
 void rows_summarise(Rows *rows, Summary *summary);

@@ -143,6 +143,9 @@ static double interval_of(const Rows *rows, double width)
     if (!table_parse(reader->table, reader->cells[column], &value) || !isfinite(value / width))
         die_at(reader->table->place, "--bucket needs a number in column %s, not %s",
                quoted(reader->names.items[column]), quoted(reader->cells[column]));
+    if (fabs(value / width) > exact_powers_of_ten[BUCKET_START_DIGITS - 1])
+        die_at(reader->table->place, "%s is too large to tell buckets of this width apart",
+               quoted(reader->cells[column]));
     /* 0.3 / 0.1 falls a rounding short of 3. */
     const double quotient = value / width, nearest = round(quotient);
     return fabs(quotient - nearest) <= 2 * DBL_EPSILON * fabs(quotient) ? nearest : floor(quotient);

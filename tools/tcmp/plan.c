@@ -92,6 +92,10 @@ static void direct(Plan *plan, const Reader *base, const ColumnList *columns, Di
                 die("%s is in both --higher and --lower", quoted(measure->name));
             measure->direction = direction;
         }
+        const bool is_compared =
+            plan->by_headline ? column == columns->items[0] : columns_have(columns, column);
+        if (column != NOT_FOUND && !is_compared)
+            warning("%s has a direction but is not compared; name it in -c", quoted(name));
         if (is_all || column != NOT_FOUND)
             list_add(&plan->directed_columns, name);
     }

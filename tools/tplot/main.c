@@ -24,10 +24,14 @@ static Medium medium_of(const char *path)
 {
     static const char *const endings[] = {
         [MEDIUM_SVG] = ".svg", [MEDIUM_PNG] = ".png", [MEDIUM_PDF] = ".pdf"};
+    static const char *const other_pictures[] = {".jpg", ".jpeg", ".gif", ".webp", ".eps"};
     const char *ending = path ? strrchr(path, '.') : NULL;
     for (Medium medium = MEDIUM_SVG; ending && medium < COUNT_OF(endings); medium++)
         if (slice_is_folded(slice_of(ending), endings[medium]))
             return medium;
+    for (size_t i = 0; ending && i < COUNT_OF(other_pictures); i++)
+        if (slice_is_folded(slice_of(ending), other_pictures[i]))
+            die("cannot draw %s; name a .svg, .png or .pdf file", quoted(slice_of(path)));
     return MEDIUM_TEXT;
 }
 

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# What is compared of each kind of item.
+
+# The scalars of each test's newest run, and the points of its series. Those of a sweep are told
+# apart by their size, and any others are samples.
+comparable_runs() {
+    local view
+    for view in '' --metrics --series; do
+        read_item "$1" "$work/runs$view" --latest "${@:2}" $view
+    done
+    awk -F '\t' -v OFS='\t' '
+        BEGIN { print "testcase\tinputs\tdevice_name\tmetric\tvalue\tunit\tstatus" }
+        FNR == 1 { view++; next }
+        view == 1 { subject[$11, $10] = $1 OFS $3 OFS $4; status[$11, $10] = $9 }
+        view == 2 && $7 != "placeholder" { print $1, $3, $4, $5, $6, $7, $8 }
+        view == 3 {
+            size = $5 ~ /^(timestamp|iteration|index)$/ ? "" : " at " $5 "=" $6
+            print subject[$1, $2], $4 size, $7, $8, status[$1, $2]
+        }' "$work/runs" "$work/runs--metrics" "$work/runs--series"
+}
+
+# The header, and of a history only its last entry.
+last_entry() {
+    awk -F '\t' '
+        NR == 1 { for (i = NF; i; i--) if (tolower($i) ~ /^(date|commit)$/) by = i }
+        NR == FNR { last = $by; next }
+        FNR == 1 || !by || $by "" == last' "$1" "$1"
+}
+
+# comparable ITEM SIDE: prints its table for tcmp. A total shows what a new layer or kernel costs.
+comparable() {
+    local options=() rows=$work/comparable
+    case ${presets[$1]}:$2 in
+    infinibench:new) options=(--all) ;;
+    trace:*) options=(--metrics latencyMs) ;;
+    profile:*) options=(--total) ;;
+    nvbench:*) options=(--skipped) ;;
+    trtexec:*) options=(--last) ;;
+    esac
+    [[ ${kinds[$1]} == infinibench ]] || read_item "$1" "$rows" "${options[@]}"
+    case ${kinds[$1]}:$2 in
+    infinibench:*) comparable_runs "$1" "${options[@]}" ;;
+    table:new) last_entry "$rows" ;;
+    kernels:* | workload:*)
+        cat "$rows"
+        tavg -g '' -c sum_ns -a sum --no-header "$rows" | sed 's/^/total\t/'
+        ;;
+    *) cat "$rows" ;;
+    esac
+}
