@@ -148,6 +148,7 @@ fails_gate() {
     fails_gate '--baseline old.json skipped.json' '4 missing'
     grep -q '| *1048576 |' ../out
     fails_gate '--baseline old.json --baseline trace.json new.json trace.json' 'new.json: 1 worse'
+    reports '--fail-over 5 --baseline old.json --baseline new.json new.json old.json'
 }
 
 @test "a table with no time or rate is left out of the gate, which cannot be empty" {
@@ -163,7 +164,9 @@ fails_gate() {
         results/operator/add.4096_results.json >later/crash.json
     reports '--baseline results --fail-over 5 results'
     fails_gate '--baseline results later' 'missing.*Add'
-    rm later/crash.json
+    jq -c . later/*/*.json >later/dump.jsonl
+    reports '--baseline later --fail-over 5 later'
+    rm later/{crash.json,dump.jsonl}
     sed -i 's/,39.99/,399.9/' later/comm/allreduce.2gpu_latency.csv
     fails_gate '--baseline results later' '\+900%.*comm.latency at size_bytes=1048576'
 }

@@ -1,12 +1,12 @@
 # shellcheck shell=bash
 # What is compared of each kind of item.
 
-# The scalars of each test's newest run, and the points of its series. Those of a sweep are told
-# apart by their size, and any others are samples.
+# The scalars of each test's newest run, even if it failed, and the points of its series. Those of a
+# sweep are told apart by their size, and any others are samples.
 comparable_runs() {
     local view
     for view in '' --metrics --series; do
-        read_item "$1" "$work/runs$view" --latest "${@:2}" $view
+        read_item "$1" "$work/runs$view" --latest --all $view
     done
     awk -F '\t' -v OFS='\t' '
         BEGIN { print "testcase\tinputs\tdevice_name\tmetric\tvalue\tunit\tstatus" }
@@ -30,16 +30,15 @@ last_entry() {
 # comparable ITEM SIDE: prints its table for tcmp. A total shows what a new layer or kernel costs.
 comparable() {
     local options=() rows=$work/comparable
-    case ${presets[$1]}:$2 in
-    infinibench:new) options=(--all) ;;
-    trace:*) options=(--metrics latencyMs) ;;
-    profile:*) options=(--total) ;;
-    nvbench:*) options=(--skipped) ;;
-    trtexec:*) options=(--last) ;;
+    case ${presets[$1]} in
+    trace) options=(--metrics latencyMs) ;;
+    profile) options=(--total) ;;
+    nvbench) options=(--skipped) ;;
+    trtexec) options=(--last) ;;
     esac
     [[ ${kinds[$1]} == infinibench ]] || read_item "$1" "$rows" "${options[@]}"
     case ${kinds[$1]}:$2 in
-    infinibench:*) comparable_runs "$1" "${options[@]}" ;;
+    infinibench:*) comparable_runs "$1" ;;
     table:new) last_entry "$rows" ;;
     kernels:* | workload:*)
         cat "$rows"

@@ -105,7 +105,7 @@ add_folder() {
             others+=("$member")
         fi
     done <"$work/members"
-    [[ ! -s $work/results ]] || add_item "$1" infinibench "$2" "$2" ''
+    [[ ! -s $work/results ]] || add_item "$1" infinibench "$2" "$2" .
     { xargs -0 -r gzip -cdf <"$work/results" | grep -oP '"raw_data_url" *: *"([^"]*/)?\K[^"/]+' || :; } |
         while IFS= read -r path; do is_series[$path]=yes; done
 

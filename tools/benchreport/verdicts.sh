@@ -6,13 +6,13 @@ are_alike() {
     [[ ${presets[$1]/workload/kernels} == "${presets[$2]/workload/kernels}" ]]
 }
 
-# counterpart ITEM: the baseline's item at the same place in its folder. Failing that, its only
-# item of that kind, unless the names of both come from folders that hold others.
+# counterpart ITEM: the baseline's item at the same place in its folder, or of the same name.
+# Failing that, its only item of that kind, unless the names of both come from folders that hold others.
 counterpart() {
     local item alike=() siblings=0
     for item in "${base_items[@]}"; do
         are_alike "$1" "$item" || continue
-        if [[ ${relatives[item]} == "${relatives[$1]:-${names[$1]##*/}}" ]]; then
+        if [[ ${relatives[item]:-${names[item]##*/}} == "${relatives[$1]:-${names[$1]##*/}}" ]]; then
             echo "$item"
             return
         fi
@@ -44,7 +44,7 @@ compare() {
         ungated+=("$2") result=0
         attempt "${tcmp[@]}" || result=$?
     fi
-    lines_said | sed -E 's/^tcmp: //; s/; [^;]* -[gc]( .*)?$//' | while IFS= read -r message; do
+    lines_said | sed -E 's/^tcmp: ((base|new):[0-9]+: )?//; s/; [^;]* -[gc]( .*)?$//' | uniq | while IFS= read -r message; do
         warn "${names[$2]}: $message"
     done
     ((result < 2)) || exit 2
