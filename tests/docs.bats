@@ -99,3 +99,11 @@ check_example() {
         gives "zsh -n $ROOT/completions/zsh/_$name"
     done
 }
+
+@test "the README's examples run" {
+    sed -n '/^run .export/,/^!/s/^    //p' "$ROOT/README.md" >../examples
+    exits 0 "set -e; $(cat ../examples)"
+    said
+    grep -q '🔴 worse' ../out
+    grep -q '<svg' report.html
+}
