@@ -123,6 +123,13 @@ compare_scalars() {
     done <"$work/metrics"
 }
 
+# keep_folded FILE ID_COLUMN: drops the rows of runs that have no fold, which each fold would reread.
+keep_folded() {
+    awk -F '\t' -v id="$2" 'NR == FNR { has_fold[$11]; next } FNR == 1 || $id in has_fold' \
+        "$work/folds" "$1" >"$work/part"
+    mv "$work/part" "$1"
+}
+
 report_infinibench() {
     local row count
     read_item "$1" "$work/oldest-first" "${all_runs[@]}"
@@ -152,6 +159,9 @@ report_infinibench() {
     subsection 'Each run'
     ((count <= MOST_FOLDS)) || paragraph "These are the newest $MOST_FOLDS."
     sed -n "2,$((MOST_FOLDS + 1))p" "$work/runs" >"$work/folds"
+    keep_folded "$work/info" 1
+    keep_folded "$work/series" 1
+    keep_folded "$work/scalars" 10
     while IFS= read -r row; do
         report_run "$row"
     done <"$work/folds"
