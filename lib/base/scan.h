@@ -28,13 +28,6 @@ static inline Lanes lanes_filled(char byte)
     return (Lanes){0} + (unsigned char)byte;
 }
 
-/* All bits set in the first `count` lanes, which is at most all of them. */
-static inline Lanes lanes_first(size_t count)
-{
-    static const uint64_t window[] = {UINT64_MAX, UINT64_MAX, 0, 0};
-    return lanes_load((const char *)window + LANE_COUNT - count);
-}
-
 /* One bit for each lane in which the test held, the first lane lowest. */
 static inline unsigned lanes_bits_portable(LaneTest test)
 {
@@ -51,23 +44,6 @@ static inline unsigned lanes_bits(LaneTest test)
     return (unsigned)_mm_movemask_epi8((__m128i)test);
 #else
     return lanes_bits_portable(test);
-#endif
-}
-
-/* The number that sixteen digits spell, each held as its value; exact if a double can be. */
-static inline double lanes_digits_value(Lanes digits)
-{
-#ifdef __SSE2__
-    const __m128i tens = _mm_and_si128((__m128i)digits, _mm_set1_epi16(0xff));
-    const __m128i ones = _mm_srli_epi16((__m128i)digits, 8);
-    const __m128i fours = _mm_add_epi32(_mm_madd_epi16(tens, _mm_set1_epi32(1000 + (10 << 16))),
-                                        _mm_madd_epi16(ones, _mm_set1_epi32(100 + (1 << 16))));
-    const __m128d eights = _mm_cvtepi32_pd(
-        _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(10000 + (1 << 16))));
-    return eights[0] * 1e8 + eights[1];
-#else
-    return word_digits_value(word_load(&digits)) * 1e8 +
-           word_digits_value(word_load((const char *)&digits + 8));
 #endif
 }
 

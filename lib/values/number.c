@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "base/scan.h"
+#include "values/decimal.h"
 
 const double exact_powers_of_ten[LARGEST_EXACT_POWER + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
@@ -169,46 +169,26 @@ double number_value(Slice text)
     return all.value / exact_powers_of_ten[all.decimals];
 }
 
-/* Digits with at most one point. */
-typedef struct {
-    double padded; /* the digits, and zeros up to sixteen: exact, since the last is always a zero */
-    size_t point;  /* the size if there is none, or 0 if the text is anything else */
-} Decimal;
-
-/* Takes up to fifteen bytes as one vector, so the text must be padded. */
-static inline Decimal vector_decimal(Slice text)
+/* As number_values(), up to any other pair. With no call in it, the loop keeps its constants. */
+static inline size_t read_pairs(const Slice *cells, size_t stride, size_t count, double *values,
+                                size_t value_stride)
 {
-    if (text.size == 0 || text.size >= LANE_COUNT)
-        return (Decimal){0, 0};
-    const Lanes bytes = lanes_load(text.data), later = lanes_load(text.data + 1);
-    const size_t point = (unsigned)__builtin_ctz(lanes_bits(bytes == '.') | 1U << text.size);
-    /* The bytes after the point move back a lane, over it. */
-    const Lanes joined = later ^ ((later ^ bytes) & lanes_first(point));
-    const Lanes digits = (joined - '0') & lanes_first(text.size - (point < text.size));
-    if (lanes_bits((LaneTest)(digits + 0x80) > 9 - 0x80))
-        return (Decimal){0, 0};
-    return (Decimal){lanes_digits_value(digits), point};
-}
-
-/* As number_values(), up to any other cell. With no call in it, the loop keeps its constants. */
-static inline size_t vector_values(const Slice *cells, size_t stride, size_t count, double *values,
-                                   size_t value_stride)
-{
-    for (size_t i = 0; i < count; i++) {
-        const Decimal decimal = vector_decimal(cells[i * stride]);
-        if (decimal.point == 0)
-            return i;
-        values[i * value_stride] = decimal.padded / exact_powers_of_ten[LANE_COUNT - decimal.point];
+    size_t i = 0;
+    for (DoublePair pair;
+         i + 1 < count && decimal_read_pair(cells[i * stride], cells[(i + 1) * stride], &pair);
+         i += 2) {
+        values[i * value_stride] = pair[0];
+        values[(i + 1) * value_stride] = pair[1];
     }
-    return count;
+    return i;
 }
 
 size_t number_values(const Slice *cells, size_t stride, size_t count, double *values,
                      size_t value_stride)
 {
     for (size_t i = 0; i < count; i++) {
-        i += vector_values(cells + i * stride, stride, count - i, values + i * value_stride,
-                           value_stride);
+        i += read_pairs(cells + i * stride, stride, count - i, values + i * value_stride,
+                        value_stride);
         if (i < count && !number_parse(cells[i * stride], &values[i * value_stride]) &&
             cells[i * stride].size)
             return i;
@@ -284,10 +264,10 @@ double number_json_value(Slice text)
 {
     Slice digits = text;
     const int exponent = take_short_exponent(&digits);
-    const Decimal decimal = vector_decimal(digits);
+    const Decimal decimal = decimal_read(digits);
     const size_t power = LANE_COUNT - decimal.point - (size_t)exponent;
     if (decimal.point == 0 || decimal.point + 1 == digits.size || power > LARGEST_EXACT_POWER ||
         ((digits.data[0] == '0') & (decimal.point > 1)))
         return any_json_value(text);
-    return decimal.padded / exact_powers_of_ten[power];
+    return decimal.filled / exact_powers_of_ten[power];
 }
