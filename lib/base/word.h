@@ -44,10 +44,3 @@ static inline uint32_t word_digits_value(uint64_t word)
     word = (word * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
     return (uint32_t)(word * (1 + (UINT64_C(10000) << 32)) >> 32);
 }
-
-/* The top bit of each byte that is not an ASCII digit. */
-static inline uint64_t word_non_digits(uint64_t word)
-{
-    const uint64_t values = word ^ EACH_BYTE('0');
-    return (((values & EACH_BYTE(0x7f)) + EACH_BYTE(0x80 - 10)) | values) & EACH_BYTE(0x80);
-}

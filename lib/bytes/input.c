@@ -134,19 +134,3 @@ void input_close(Input *input)
     free(input->storage);
     free(input);
 }
-
-bool input_line(Input *input, Slice *line, Place *place)
-{
-    while (slice_find(input_pending(input), '\n') == NOT_FOUND && input_fill(input, "line"))
-        continue;
-    Slice rest = input_pending(input);
-    if (rest.size == 0)
-        return false;
-    *line = slice_cut(&rest, '\n');
-    line->size -= slice_ends_with(*line, "\r");
-    input_check_size(input, line->size, "line");
-    *place = input->place;
-    input->next = input->end - rest.size;
-    input->place.line++;
-    return true;
-}

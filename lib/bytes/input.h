@@ -41,9 +41,3 @@ bool input_fill(Input *input, const char *piece);
 
 /* Refuses a whole piece of this size if it is past the limit. */
 void input_check_size(const Input *input, size_t size, const char *piece);
-
-/*
- * Consumes the next line and gives it without its LF or CRLF, valid until the next fill, and its
- * place. The last line may lack its newline. False at the end.
- */
-bool input_line(Input *input, Slice *line, Place *place);

@@ -146,13 +146,6 @@ Stats stats_make(const SliceList *names, StatsOptions options)
     return stats;
 }
 
-void stats_release(Stats *stats)
-{
-    free(stats->names);
-    free(stats->formulas);
-    free(stats->percentiles);
-}
-
 /* Where a percentile lies among the ranks, from 0. */
 static double position_of(const Stats *stats, const Percentile *percentile, uint64_t size)
 {

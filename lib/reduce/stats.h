@@ -28,7 +28,6 @@ typedef struct {
 
 /* An unknown name is trouble that lists the known ones. No names stand for `mean`. */
 Stats stats_make(const SliceList *names, StatsOptions options);
-void stats_release(Stats *stats);
 
 /*
  * Stores one result for each statistic, NaN where it has none. `value_at` is called only if the

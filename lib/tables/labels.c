@@ -35,14 +35,6 @@ Labels labels_make(const LabelOptions *options, Writer *writer)
     return labels;
 }
 
-void labels_release(Labels *labels)
-{
-    list_release(&labels->names);
-    list_release(&labels->cells);
-    if (labels->regex)
-        regex_free(labels->regex);
-}
-
 static Slice last_part(Slice path)
 {
     while (path.size > 1 && slice_ends_with(path, "/"))

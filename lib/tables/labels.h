@@ -29,7 +29,6 @@ typedef struct {
 
 /* Adds the columns to `writer`, so call it before adding the tool's own. */
 Labels labels_make(const LabelOptions *options, Writer *writer);
-void labels_release(Labels *labels);
 
 /* Fills the cells for an operand, and has `writer`, unless NULL, lead its rows with them. */
 void labels_set_file(Labels *labels, const char *path, Writer *writer);

@@ -217,12 +217,6 @@ void writer_integer(Writer *writer, int64_t value)
     output_advance(spell_integer(output_reserve(SPELL_BYTES), value).size);
 }
 
-void writer_missing(Writer *writer)
-{
-    begin_cell(writer);
-    put_missing(writer);
-}
-
 void writer_end_row(Writer *writer)
 {
     if (writer->options.format == FORMAT_JSONL)

@@ -75,6 +75,5 @@ void writer_json_number(Writer *writer, Slice spelling, double value);
 /* A computed number; NaN is missing. */
 void writer_number(Writer *writer, double value);
 void writer_integer(Writer *writer, int64_t value);
-void writer_missing(Writer *writer);
 
 void writer_end_row(Writer *writer);

@@ -5,7 +5,7 @@ kinds=()     # trace, profile, nvbench, log, kernels, workload, infinibench or t
 sources=()   # what to read
 names=()     # what to call it
 relatives=() # its path within the folder given, by which a baseline's items are paired
-presets=()   # a log's
+presets=()   # a log's preset, or else the kind again
 new_items=() base_items=() left_out=()
 declare -A unread_in_base=() # from relative paths to whole ones
 
