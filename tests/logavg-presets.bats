@@ -195,6 +195,18 @@ gate() {
         'x/b\tBenchmarkA/n=1-2\t4\t\t\t\t1\t0\tok'
 }
 
+@test "go marks a package that panics or fails with no benchmark to blame" {
+    write a.log 'pkg: a' 'BenchmarkA 10 4 ns/op' 'PASS' 'ok  \ta\t1.0s'
+    logavg --preset go a.log >base.tsv
+    for end in 'BenchmarkA \tpanic: boom' 'signal: killed\nFAIL\ta\t0.5s'; do
+        write b.log 'pkg: a' 'BenchmarkA 10 4 ns/op' "$end"
+        gives 'logavg --preset go -c time_ns --no-header b.log' 'a\tBenchmarkA\t4\t1\t0\tok' 'a\t\t\t0\t1\tfail'
+        exits 1 'logavg --preset go b.log | tcmp --fail-over 5 --strict base.tsv -'
+    done
+    write c.log 'pkg: a' '--- FAIL: BenchmarkB' 'FAIL\ta\t0.5s' 'pkg: b' 'FAIL\tc [build failed]'
+    gives 'logavg --preset go --no-header c.log | cut -f 1,2,9' 'a\tBenchmarkB\tfail' 'c\t\tfail'
+}
+
 @test "cargo reads libtest and Criterion, but not Criterion's comparison" {
     cargo_log fail >a.log
     write b.log 'test unit ... ignored' 'Benchmarking fib 20: Analyzing' 'fib 20    time:   [999.0 ns 1.25 µs 1.5 µs]' \

@@ -27,6 +27,7 @@
     "-e", TRTEXEC_LABEL("percentile") ": (?<" name "_p99>\\S+) ms at 99%"
 #define TRTEXEC_VALUES(name) name "_median," name "_mean," name "_min," name "_max," name "_p99,"
 
+#define GO_PACKAGE "(?<!\\S)pkg: (?<package>\\S+)$"
 /* A pair of a value and its unit, anywhere in the rest of the line. */
 #define GO_PAIR(name, unit) "(?=(?:.*?\\s(?<" name ">\\S++) " unit "(?!\\S))?)"
 
@@ -93,14 +94,21 @@ const Preset log_presets[] = {
         "-c", TRTEXEC_VALUES("latency_ms") TRTEXEC_VALUES("compute_ms") TRTEXEC_VALUES("enqueue_ms")
               TRTEXEC_VALUES("h2d_ms") TRTEXEC_VALUES("d2h_ms") "queries_per_s")},
 
-    /* What a benchmark prints lands before its name, and between its name and its numbers. */
+    /*
+     * What a benchmark prints lands before its name, and between its name and its numbers. The
+     * closing line of a package counts as a failure only if no benchmark of it has failed.
+     */
     {"go", "the output of go test -bench", PRESET_WORDS(
-        "--context", "(?<!\\S)pkg: (?<package>\\S+)$",
+        "--context", GO_PACKAGE,
         "--context", "(?<benchmark>Benchmark(?![a-z])\\S*+)(*SKIP)"
                      "(?: *+\\t| ++\\d++ ++\\S++ ns/op|(?<!Benchmark)(?:  |$))",
         "-e", "\\d\\s++(?<time_ns>[\\d.]++) ns/op" GO_PAIR("mb_per_s", "MB/s")
               GO_PAIR("alloc_bytes", "B/op") GO_PAIR("allocs_per_op", "allocs/op"),
         "--fail", "--- FAIL: (?<benchmark>Benchmark\\S*)",
+        "--section", GO_PACKAGE,
+        "--fail", "(?<!\\S)FAIL\\s++(?<package>\\S++)\\s++(?:[\\d.]++s|\\[\\w++ failed\\])$(?<benchmark>)",
+        "--fail", "(?<!\\S)panic: (?<benchmark>)",
+        "--section", "--- FAIL: Benchmark",
         "-g", "package,benchmark",
         "-c", "time_ns,mb_per_s,alloc_bytes,allocs_per_op")},
 
@@ -192,8 +200,9 @@ static void add_signatures(LogSignatures *signatures, const Preset *preset)
         const bool is_heading = slice_is(option, "--section");
         const bool is_result = slice_is(option, "-e") || slice_is(option, "--fail");
         is_in_section |= is_heading;
+        const bool leads_results = is_heading && strcmp(word[2], "-e") == 0;
         if (has_records(preset) ? slice_is(option, "--begin")
-                                : is_heading || (is_result && !is_in_section)) {
+                                : leads_results || (is_result && !is_in_section)) {
             signatures->items = grow(signatures->items, &signatures->capacity,
                                      signatures->count + 1, sizeof *signatures->items);
             signatures->items[signatures->count++] =
