@@ -251,6 +251,7 @@ field() {
     write odd.json '{"a b": {"7": [{"text": "context num_cpus benchmarks"}]}, "context": {"num_cpus": "8"}}'
     refuses 'json2tsv odd.json' "with -r '.\"a b\".\"7\"\[\]'\$"
     write almost.json '{"a": {"b": {"value": 1}}, "version": 2}'
+    refuses 'echo 2026-01-02 run | json2tsv' 'does not start with a JSON object.*logavg'
     refuses 'json2tsv almost.json' 'not the output of a known harness; .*-r \. for the whole value'
     refuses 'json2tsv new.json' 'this is NVBench output; read it with nvb2tsv'
     refuses 'json2tsv trace.json' 'this is a trtexec trace; read it with trace2csv'

@@ -106,11 +106,13 @@ static Layout preset_layout(const Preset *preset)
 typedef struct {
     KeySet paths; /* of arrays of objects */
     Buffer text;
+    bool has_container;
 } ArraySearch;
 
 static bool note_array(void *context, const JsonPath *path, JsonType type)
 {
     ArraySearch *search = context;
+    search->has_container |= type == JSON_OBJECT || type == JSON_ARRAY;
     if (type == JSON_OBJECT && path->count &&
         path->steps[path->count - 1].kind == STEP_EACH_ELEMENT) {
         search->text.size = 0;
@@ -133,11 +135,13 @@ static noreturn void refuse_input(Input *input, const char *expected)
 
     ArraySearch search = {.paths.width = 1};
     const JsonError error = json_peek(input, note_array, &search);
-    if (error.cause[0] && strncmp(error.cause, "not JSON: bad", strlen("not JSON: bad")) == 0)
-        die_at(error.place, "%s; remove any text before the JSON, or read a log with logavg",
-               error.cause);
+    static const char advice[] = "remove any text before the JSON, or read a log with logavg";
+    if (strncmp(error.cause, "not JSON: bad", strlen("not JSON: bad")) == 0)
+        die_at(error.place, "%s; %s", error.cause, advice);
     if (error.cause[0])
         die_at(error.place, "%s", error.cause);
+    if (!search.has_container) /* a log that starts with a date starts with a JSON number */
+        die_at(file, "the input does not start with a JSON object or array; %s", advice);
     search.text.size = 0;
     for (size_t i = 0; i < search.paths.count; i++)
         buffer_printf(&search.text, "%s-r '%s'", i ? " or " : "",
