@@ -355,6 +355,20 @@ p_values_agree() {
         'file\tk\tverdict\tlimit_frac\tgate' '1.csv\tx\tworse\t0.25\tpass' '2.csv\tx\tsame\t0.25\tpass' 3
 }
 
+@test "file makes rows unlike if it is the only key but those of --for-each" {
+    write a.tsv 'host\tfile\ttime_ms' 'h\t1.csv\t10' 'h\t2.csv\t20'
+    exits 0 'tcmp --for-each host a.tsv a.tsv'
+    said "'file' varies"
+}
+
+@test "all never means a setting, even in a table that has no units" {
+    write a.tsv 'k\tbatch\tscore' 'x\t8\t20'
+    write b.tsv 'k\tbatch\tscore' 'x\t8\t10'
+    exits 1 'tcmp --fail-over 5 --higher all a.tsv b.tsv'
+    said '1 worse.* score'
+    gives 'tcmp -c all a.tsv b.tsv | cut -f 2' measure score
+}
+
 @test "a metric of --for-each is the measure of --limits, and can give a direction" {
     write a.tsv 'k\tmetric\tvalue\tunit' 'x\tpeak_mem_mb\t10\tMB'
     write b.tsv 'k\tmetric\tvalue\tunit' 'x\tpeak_mem_mb\t12\tMB'

@@ -239,9 +239,9 @@ has_keys() {
     for reader in 'trace2csv trace.json' 'trace2csv fp16.profile.json' 'nvb2tsv old.json' \
         'nvb2tsv --axes all --long new.json' 'kerntop kernels.csv' \
         'kerntop --dispatches kernels.csv' 'tracetop --events ranks/rank0.json' 'tracetop ranks' \
-        'tracetop --timeline ranks' 'pmc2tsv before' 'infini2tsv results' \
+        'tracetop --timeline --by-step ranks' 'pmc2tsv before' 'infini2tsv results' \
         'infini2tsv --metrics results' 'infini2tsv --series results' \
-        "logavg --rows -e '(?<time_s>[0-9.]+)' load.log"; do
+        'logavg --rows --preset loadtime load.log'; do
         gives "$reader >t 2>../ignored && cat t t | tavg >averages && tplot --script t 2>&1 >chart |
             awk '/varies/'"
     done

@@ -78,12 +78,15 @@ static MeasureColumns find_measure(Reader *reader, const KeySet *names, const Me
 
 static void start_unlike_check(MeasurementReader *rows, const ColumnList *measures)
 {
-    ColumnList ignored = {0};
+    ColumnList keys = {0}, scopes = {0};
+    for (size_t i = 0; i < rows->keys.count; i++)
+        columns_add(i < rows->schema->scope_count ? &scopes : &keys, rows->keys.items[i]);
     if (rows->by != NOT_FOUND)
-        columns_add(&ignored, rows->by);
-    rows->unlike = unlike_make(&rows->reader->roles, &rows->keys, measures, &ignored);
+        columns_add(&keys, rows->by);
+    rows->unlike = unlike_make(&rows->reader->roles, &keys, measures, &scopes);
     rows->row.settings = arena_allocate(&rows->arena, rows->unlike.columns.count, sizeof(Slice));
-    columns_release(&ignored);
+    columns_release(&keys);
+    columns_release(&scopes);
 }
 
 static void find_measures(MeasurementReader *rows, const KeySet *names)

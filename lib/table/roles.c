@@ -21,6 +21,17 @@ bool roles_is_label(const Roles *roles, size_t column)
            (info->known == KNOWN_DETAIL && column > roles->first_measure);
 }
 
+bool roles_is_setting(const Roles *roles, size_t column)
+{
+    static const char names[] = "batch batch_size batchsize bs n_batch n_ubatch micro_batch_size "
+                                "seq_len seqlen seq_length n_ctx context_length concurrency "
+                                "n_gpus num_gpus world_size ngl";
+    /* NVBench's `Batch` counts the samples of the `Batch GPU` time to its left. */
+    if (column && slice_starts_with(roles->names->items[column - 1], "Batch GPU"))
+        return false;
+    return word_is_among(roles->names->items[column], names);
+}
+
 ColumnList roles_unexplained(const Roles *roles)
 {
     ColumnList columns = {0};

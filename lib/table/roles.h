@@ -39,6 +39,9 @@ bool roles_is_long(const Roles *roles, size_t column);
 /* Whether the column only says which run a row belongs to, as `date` and `timestamp` do. */
 bool roles_is_label(const Roles *roles, size_t column);
 
+/* Whether the name is that of a setting such as `batch`, whose numbers could pass for results. */
+bool roles_is_setting(const Roles *roles, size_t column);
+
 /* The numeric columns that are not keys, measures, counts or labels. The caller releases it. */
 ColumnList roles_unexplained(const Roles *roles);
 

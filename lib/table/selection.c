@@ -12,6 +12,9 @@ static void add_default_measures(ColumnList *measures, const Roles *roles, const
             continue;
         if (flags & SELECT_NO_LABELS && (info->known == KNOWN_LABEL || info->known == KNOWN_FILE))
             continue;
+        if (flags & SELECT_NO_LABELS && roles->measures.count > 1 &&
+            roles_is_setting(roles, column))
+            continue;
         /* A table that has only counts is about them. */
         if (flags & SELECT_NO_SPREADS && column_is_count(info) && column != roles->first_measure)
             continue;

@@ -7,7 +7,7 @@
 typedef enum {
     /* `all` and the default measures leave out spreads, and counts such as `iterations`. */
     SELECT_NO_SPREADS = 1 << 0,
-    /* Labels are not default keys. A numeric label other than `time` is not a default measure. */
+    /* Labels are not default keys. Settings, and labels but `time`, are not default measures. */
     SELECT_NO_LABELS = 1 << 1,
     /* If -c gives no column, each row has one measure: see selection_headline(). */
     SELECT_HEADLINE = 1 << 2,

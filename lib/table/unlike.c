@@ -4,7 +4,6 @@
 
 #include "core/memory.h"
 #include "value/cell.h"
-#include "value/words.h"
 
 /* In `model batch score` both numbers pass for measures, but `batch` is a setting for `score`. */
 static bool may_be_setting(const Roles *roles, size_t column)
@@ -16,36 +15,37 @@ static bool may_be_setting(const Roles *roles, size_t column)
            !cell_is_numeric(roles->names->items[column]);
 }
 
-/* Right of the measures, only its name tells a numeric setting from a result that has no unit. */
-static bool is_named_setting(const Roles *roles, size_t column)
-{
-    static const char names[] = "batch batch_size batchsize bs n_batch n_ubatch micro_batch_size "
-                                "seq_len seqlen seq_length n_ctx context_length concurrency "
-                                "n_gpus num_gpus world_size ngl";
-    /* NVBench's `Batch` counts the samples of the `Batch GPU` time to its left. */
-    if (column && slice_starts_with(roles->names->items[column - 1], "Batch GPU"))
-        return false;
-    return word_is_among(roles->names->items[column], names);
-}
-
-/* The rows of a distributed run, which tracetop numbers with `worker` and `gpu`, are alike. */
+/* The rows of a distributed run, which tracetop numbers with `step worker gpu`, are alike. */
 static bool identifies_worker(const Roles *roles, size_t column)
 {
     const Slice *names = roles->names->items;
-    const bool is_its_gpu = column && slice_is(names[column], "gpu");
-    return slice_is(names[is_its_gpu ? column - 1 : column], "worker") && !roles->is_text[column];
+    size_t worker = column;
+    if (column && slice_is(names[column], "gpu"))
+        worker = column - 1;
+    else if (column + 1 < roles->names->count && slice_is(names[column], "step"))
+        worker = column + 1;
+    return slice_is(names[worker], "worker") && !roles->is_text[column];
 }
 
-static bool can_make_unlike(const Roles *roles, size_t column, size_t first_used)
+static bool is_only_key(const Roles *roles, size_t column, const ColumnList *ignored)
+{
+    for (size_t i = 0; i < roles->keys.count; i++)
+        if (roles->keys.items[i] != column && !columns_have(ignored, roles->keys.items[i]))
+            return false;
+    return true;
+}
+
+static bool can_make_unlike(const Roles *roles, size_t column, size_t first_used,
+                            const ColumnList *ignored)
 {
     const ColumnInfo *info = &roles->columns[column];
     const bool is_key = columns_have(&roles->keys, column);
     if (info->known == KNOWN_FILE)
-        return is_key && roles->keys.count == 1;
+        return is_key && is_only_key(roles, column, ignored);
     if (roles_is_label(roles, column) || info->known == KNOWN_REPEATS ||
         identifies_worker(roles, column))
         return false;
-    if (is_key || is_named_setting(roles, column) ||
+    if (is_key || roles_is_setting(roles, column) ||
         (column < first_used && may_be_setting(roles, column)))
         return true;
     /* A column whose first cell is missing may hold text later. */
@@ -56,15 +56,16 @@ static bool can_make_unlike(const Roles *roles, size_t column, size_t first_used
 UnlikeCheck unlike_make(const Roles *roles, const ColumnList *keys, const ColumnList *measures,
                         const ColumnList *ignored)
 {
+    static const ColumnList none = {0};
+    ignored = ignored ? ignored : &none;
     UnlikeCheck check = {.roles = roles};
     const size_t first_used = measures->count ? measures->items[0] : 0;
     for (size_t i = 0; i < roles->names->count; i++)
-        if (can_make_unlike(roles, i, first_used))
+        if (can_make_unlike(roles, i, first_used, ignored))
             columns_add(&check.columns, i);
     columns_remove(&check.columns, keys);
     columns_remove(&check.columns, measures);
-    if (ignored)
-        columns_remove(&check.columns, ignored);
+    columns_remove(&check.columns, ignored);
     check.variants.width = check.columns.count;
     check.cells = allocate(check.columns.count, sizeof *check.cells);
     return check;
@@ -84,7 +85,7 @@ static bool difference_counts(const UnlikeCheck *check, size_t column, Slice fir
 {
     const Roles *roles = check->roles;
     return column < roles->first_measure || roles->columns[column].role != ROLE_PLAIN ||
-           is_named_setting(roles, column) || cell_kind(slice_trim(first)) == CELL_TEXT ||
+           roles_is_setting(roles, column) || cell_kind(slice_trim(first)) == CELL_TEXT ||
            cell_kind(slice_trim(other)) == CELL_TEXT;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     Slice *cells;
 } UnlikeCheck;
 
-/* Borrows the roles. `ignored` has the columns with another job, and may be NULL. */
+/* Borrows the roles. `ignored`, which may be NULL, has columns that are treated as absent. */
 UnlikeCheck unlike_make(const Roles *roles, const ColumnList *keys, const ColumnList *measures,
                         const ColumnList *ignored);
 void unlike_release(UnlikeCheck *check);
