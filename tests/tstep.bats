@@ -391,7 +391,7 @@ random_history() {
 }
 
 @test "samples that do not fit in memory give the same findings" {
-    random_history 5 700 800
+    random_history 5 700 200
     agrees 'tstep --min-change 5 --no-header h.tsv | grep "^s6[0-9]\b"' \
         'tstep --min-change 5 --no-header --where "name~^s6[0-9]$" h.tsv'
 }

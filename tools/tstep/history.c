@@ -7,7 +7,7 @@
 #include "tstep.h"
 #include "value/date.h"
 
-/* With the store of samples, this stays within the tool's 32 MiB. */
+/* With the sorter of samples, this stays within the tool's 32 MiB. */
 enum { MEDIAN_BUDGET_BYTES = 8 << 20 };
 
 typedef struct KeyState {
@@ -56,6 +56,13 @@ static bool row_has_failed(const Schema *schema, const MeasuredRow *row)
     return true;
 }
 
+static void add_sample(History *history, Sample sample, double value)
+{
+    sample.order = history->sample_count++;
+    memcpy(&sample.value_bits, &value, sizeof value);
+    record_sorter_add(&history->samples, &sample);
+}
+
 /* An infinite value is no measurement. It counts as a failed run, so that it cannot pass a gate. */
 static void add_samples(History *history, const MeasuredRow *row, Sample sample)
 {
@@ -69,8 +76,7 @@ static void add_samples(History *history, const MeasuredRow *row, Sample sample)
         const double value = schema_convert(schema, series_id(history, row->key, i),
                                             row->measurements[i].value, row->unit);
         sample.series = series_number(history, row->key, i);
-        sample.value = isfinite(value) ? value : NAN;
-        samples_add(history->samples, sample);
+        add_sample(history, sample, isfinite(value) ? value : NAN);
     }
 }
 
@@ -81,13 +87,12 @@ static void fail_in_every_unit(History *history, const MeasuredRow *row, Sample 
     const size_t width = schema->key_names.count;
     Slice *cells = allocate(width + 1, sizeof *cells);
     memcpy(cells, keyset_key(&schema->keys, row->key), width * sizeof *cells);
-    sample.value = NAN;
     for (size_t kind = 0; kind < history->unit_kinds.count; kind++) {
         cells[width] = *keyset_key(&history->unit_kinds, kind);
         const size_t key = keyset_find(&schema->keys, cells);
         for (size_t i = 0; key != NOT_FOUND && i < schema->measure_count; i++) {
             sample.series = series_number(history, key, i);
-            samples_add(history->samples, sample);
+            add_sample(history, sample, NAN);
         }
     }
     free(cells);
@@ -131,7 +136,6 @@ History history_read(Schema *schema, Reader *reader)
         .commits = {.width = 1},
         .schema = schema,
         .unit_kinds = {.width = 1},
-        .samples = samples_new(),
         .sorter = sorter_new(MEDIAN_BUDGET_BYTES),
     };
     MeasurementReader *rows = measurements_open(schema, reader);
@@ -148,6 +152,7 @@ History history_read(Schema *schema, Reader *reader)
     history.observations = allocate(history.timeline.count, sizeof *history.observations);
     history.values = allocate(history.timeline.count, sizeof *history.values);
     history.slots = allocate(history.timeline.count, sizeof *history.slots);
+    history.has_sample = record_sorter_next(&history.samples, &history.next_sample);
     return history;
 }
 
@@ -157,15 +162,17 @@ History history_read(Schema *schema, Reader *reader)
 static void observe(History *history, size_t slot, const Sample *sample)
 {
     Observation *observation = &history->observations[slot];
-    observation->last_commit = sample->commit;
-    if (isnan(sample->value))
+    double value = 0;
+    memcpy(&value, &sample->value_bits, sizeof value);
+    observation->last_commit = (uint32_t)sample->commit;
+    if (isnan(value))
         return;
     if (observation->sample_count == 0)
-        observation->value = sample->value;
+        observation->value = value;
     if (observation->sample_count == 1)
         sorter_add(history->sorter, slot, observation->value);
     if (observation->sample_count >= 1)
-        sorter_add(history->sorter, slot, sample->value);
+        sorter_add(history->sorter, slot, value);
     observation->sample_count++;
 }
 
@@ -173,15 +180,16 @@ static void observe(History *history, size_t slot, const Sample *sample)
 static size_t collect_observations(History *history, size_t series)
 {
     size_t count = 0;
-    const Sample *sample = NULL;
-    while ((sample = samples_next(history->samples, series))) {
-        const uint32_t entry = timeline_position(&history->timeline, sample->entry);
+    Sample *sample = &history->next_sample;
+    while (history->has_sample && sample->series == (int64_t)series) {
+        const uint32_t entry = timeline_position(&history->timeline, (uint32_t)sample->entry);
         if (history->slots[entry] == 0) {
             history->observations[count++] =
-                (Observation){.entry = entry, .first_commit = sample->commit};
+                (Observation){.entry = entry, .first_commit = (uint32_t)sample->commit};
             history->slots[entry] = (uint32_t)count;
         }
         observe(history, history->slots[entry] - 1, sample);
+        history->has_sample = record_sorter_next(&history->samples, sample);
     }
     for (size_t i = 0; i < count; i++)
         history->slots[history->observations[i].entry] = 0;

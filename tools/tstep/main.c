@@ -2,9 +2,9 @@
  * tstep: finds when each series of a history changed, and fails while one is worse than its best.
  *
  *     rows ──> Samples ──> one TimeSeries ──> Changes ──> Findings ──> table, and failures
- *       history.c    regroup.c          changes.c    gate.c       report.c
+ *             history.c                 changes.c    gate.c       report.c
  *
- * Each measure of each key is a series. Its samples wait on disk until the table ends. Then the
+ * Each measure of each key is a series. Its samples wait in a sorter until the table ends. Then the
  * series are examined one at a time. timeline.c knows the entries, such as dates, and their order.
  *
  * changes.c applies the method, whose parts can be checked one by one: noise.c (the scale, spikes

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "stats/gate.h"
+#include "stats/record_sorter.h"
 #include "stats/sorter.h"
 #include "table/writer.h"
 
@@ -143,24 +144,6 @@ typedef struct {
 /* Marks the changes of a series that fail. It adds a drift if no change explains the failure. */
 Regression gate_judge(const double *values, size_t count, Changes *changes, const GateRules *rules);
 
-/* regroup.c: samples come in any order, and go out series by series, in bounded memory. */
-
-typedef struct {
-    uint32_t series, entry, commit;
-    double value; /* NaN for a run that failed */
-} Sample;
-
-typedef struct SampleStore SampleStore;
-
-SampleStore *samples_new(void);
-void samples_add(SampleStore *store, Sample sample);
-
-/*
- * The next sample of the series in the order of adding, or NULL after its last. It is valid until
- * the next call. The first call ends the adding. Read each series to its end, in ascending order.
- */
-const Sample *samples_next(SampleStore *store, size_t series);
-
 /* timeline.c: the entries of the history, and their order. */
 
 /*
@@ -198,6 +181,14 @@ size_t timeline_count_until(Timeline *timeline, Slice since, Place place);
 
 /* history.c: reads the table, and gives one series at a time. */
 
+/* One value of one series. These wait in a RecordSorter, so every member is an integer. */
+typedef struct {
+    int64_t series, order; /* `order` keeps the samples of a series as they were read */
+    int64_t entry, commit;
+    int64_t value_bits; /* of a double, which is NaN for a run that failed */
+} Sample;
+ASSERT_SORTABLE(Sample);
+
 /* What one series has in one entry. */
 typedef struct {
     uint32_t entry;                     /* a position in the timeline */
@@ -216,8 +207,8 @@ typedef struct {
     bool has_failed;
     Observation first_failure, last_failure;
 
-    bool has_new_failures; /* the key's last entry has a failed sample, and the one before has none
-                            */
+    /* The key's last entry has a failed sample, and the one before has none. */
+    bool has_new_failures;
 
     Slice unlike_in;           /* a column in which the rows of the key differ, or empty */
     double last_min, last_max; /* of its samples in the last entry; NaN unless there are several */
@@ -234,11 +225,14 @@ typedef struct {
     struct KeyState *keys;
     size_t key_count, key_capacity;
     KeySet unit_kinds; /* the last cells of a long table's keys */
-    SampleStore *samples;
+    RecordSorter samples;
+    int64_t sample_count;
     const struct KeyState *last_key; /* of the last row; NULL if there is none */
     Place last_place;
 
     size_t next_series;
+    Sample next_sample; /* only with `has_sample` */
+    bool has_sample;
     Observation *observations;
     double *values;
     uint32_t *slots; /* for each entry, its place in `observations` plus one, or 0 */
