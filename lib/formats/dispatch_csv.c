@@ -10,7 +10,7 @@
 #include "core/buffer.h"
 #include "core/cleanup.h"
 #include "core/memory.h"
-#include "core/word.h"
+#include "formats/profiler_cell.h"
 #include "io/directory.h"
 #include "table/column.h"
 #include "table/column_name.h"
@@ -179,36 +179,6 @@ static void find_columns(CsvReader *reader)
     reader->csv.source.summary_file = table->place.file;
 }
 
-/* As table_number(), but its message does not suggest options that these tools lack. */
-static double cell_number(Table *table, size_t column)
-{
-    const Slice cell = table->cells[column];
-    const bool had_grouping = table->has_grouping;
-    double value = 0;
-    if (!table_parse(table, cell, &value))
-        die_at(table->place, "%s in column %s is not a number%s", quoted(cell),
-               quoted(table->names.items[column]),
-               slice_find(cell, ',') == NOT_FOUND ? "" : "; save the numbers without commas");
-    if (table->has_grouping && !had_grouping)
-        warning_at(table->place,
-                   "the point in %s is read as a decimal point; if it separates thousands, save "
-                   "the numbers without it",
-                   quoted(cell));
-    return value;
-}
-
-int64_t read_whole_number(Table *table, size_t column)
-{
-    int64_t integer = 0;
-    if (number_parse_integer(table->cells[column], &integer))
-        return integer;
-    const double number = cell_number(table, column);
-    if (number != trunc(number) || fabs(number) >= 0x1p63)
-        die_at(table->place, "%s in column %s is not a whole number", quoted(table->cells[column]),
-               quoted(table->names.items[column]));
-    return (int64_t)number;
-}
-
 /* Replayed passes scatter the rows of one dispatch, so looking at the last row is not enough. */
 static bool is_first_row(CsvReader *reader)
 {
@@ -217,7 +187,7 @@ static bool is_first_row(CsvReader *reader)
         die_at(reader->csv.table->place,
                "a table with a row for each counter needs a column Dispatch_ID");
     Table *table = reader->csv.table;
-    const int64_t id = read_whole_number(table, reader->columns[field]);
+    const int64_t id = profiler_integer(table, reader->columns[field]);
     if (reader->is_workload)
         return passes_add_row(reader->passes, id, cell_of(reader, CSV_KERNEL), table->place);
     return passes_is_new(reader->passes, cell_of(reader, CSV_PROCESS), cell_of(reader, CSV_GPU),
@@ -228,14 +198,6 @@ static bool is_first_row(CsvReader *reader)
 static bool is_copy(Slice kernel)
 {
     return kernel.size && kernel.data[0] == '[' && slice_starts_with(kernel, "[CUDA ");
-}
-
-/* A spreadsheet saves 162068123456789 as 1.62068E+14. */
-static bool has_lost_digits(Slice timestamp)
-{
-    const bool has_exponent =
-        slice_find(timestamp, 'E') != NOT_FOUND || slice_find(timestamp, 'e') != NOT_FOUND;
-    return has_exponent && number_value(timestamp) > pow(10, (double)timestamp.size - 4);
 }
 
 static void warn_of_rounding(CsvReader *reader, CsvField field)
@@ -290,7 +252,7 @@ static bool next_dispatch(DispatchSource *source, Dispatch *dispatch)
         if (kernel.size == 0)
             die_at(table->place, "the row has no kernel name");
         if (reader->csv.count++ == 0 && reader->has_timestamps &&
-            has_lost_digits(cell_of(reader, CSV_START)))
+            timestamp_has_lost_digits(cell_of(reader, CSV_START)))
             warn_of_rounding(reader, CSV_START);
         dispatch->kernel = kernel;
         dispatch->place = &table->place;
@@ -315,63 +277,18 @@ static Slice gpu_number(Slice cell)
     return number_parse_integer(number, &value) ? number : cell;
 }
 
-/* Reads `123.0` as an integer too, because a double would lose the digits of a large one. */
-static bool parse_timestamp(Slice cell, int64_t *value)
-{
-    if (number_parse_integer(cell, value))
-        return true;
-    if (slice_ends_with(cell, ".0"))
-        cell = slice_head(cell, cell.size - 2);
-    return number_parse_integer(slice_trim(cell), value);
-}
-
-/* Whether each byte of a word has a value from 0 to 9. */
-static bool holds_digits(uint64_t word)
-{
-    return (((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80)) == 0;
-}
-
-/* The usual case: two timestamps of 9 to 16 digits that differ only in their last 8. */
-static bool subtract_last_digits(Slice end, Slice start, int64_t *difference)
-{
-    const size_t size = end.size;
-    if (size != start.size || size < 9 || size > 16)
-        return false;
-    const uint64_t zeros = EACH_BYTE('0'), head = word_load(end.data);
-    const uint64_t later = word_load(end.data + size - 8) ^ zeros;
-    const uint64_t earlier = word_load(start.data + size - 8) ^ zeros;
-    *difference = (int64_t)word_digits_value(later) - word_digits_value(earlier);
-    /* The shift drops the bytes of `head` that are among the last 8 digits. */
-    const bool has_same_head = ((head ^ word_load(start.data)) << (8 * (16 - size))) == 0;
-    return has_same_head && holds_digits(head ^ zeros) && holds_digits(later) &&
-           holds_digits(earlier);
-}
-
-double timestamps_subtract(Table *table, size_t end_column, size_t start_column)
-{
-    int64_t end = 0, start = 0, difference = 0;
-    if (subtract_last_digits(table->cells[end_column], table->cells[start_column], &difference))
-        return (double)difference;
-    if (parse_timestamp(table->cells[end_column], &end) &&
-        parse_timestamp(table->cells[start_column], &start) &&
-        !__builtin_sub_overflow(end, start, &difference))
-        return (double)difference;
-    const double later = cell_number(table, end_column);
-    return later - cell_number(table, start_column);
-}
-
 /* In nanoseconds. NaN if the file has no such column. */
 static double read_time(const CsvReader *reader, CsvField field)
 {
     if (!has_field(reader, field))
         return NAN;
-    return cell_number(reader->csv.table, reader->columns[field]) * reader->scales[field];
+    return profiler_number(reader->csv.table, reader->columns[field]) * reader->scales[field];
 }
 
 static KernelSummary read_summary(const CsvReader *reader)
 {
     Table *table = reader->csv.table;
-    const KernelSummary summary = {.count = read_whole_number(table, reader->columns[CSV_COUNT]),
+    const KernelSummary summary = {.count = profiler_integer(table, reader->columns[CSV_COUNT]),
                                    .sum = read_time(reader, CSV_SUM),
                                    .median = read_time(reader, CSV_MEDIAN),
                                    .min = read_time(reader, CSV_MIN),
@@ -395,7 +312,7 @@ static bool is_rounded_to_zero(CsvReader *reader)
     bool is_rounded = false;
     if (field == CSV_START)
         is_rounded =
-            has_lost_digits(cell) ||
+            timestamp_has_lost_digits(cell) ||
             slice_ends_with(slice_head(cell, point == NOT_FOUND ? cell.size : point), "000000");
     else if (point != NOT_FOUND) /* the last decimal stands for more than a nanosecond */
         is_rounded = reader->scales[field] > pow(10, (double)(cell.size - point - 1));
@@ -425,7 +342,7 @@ static void load_fields(DispatchSource *source, unsigned fields, Dispatch *dispa
         load_duration(reader, dispatch);
     if (fields & DISPATCH_ID)
         dispatch->id = has_field(reader, CSV_ID)
-                           ? read_whole_number(reader->csv.table, reader->columns[CSV_ID])
+                           ? profiler_integer(reader->csv.table, reader->columns[CSV_ID])
                            : reader->csv.count - 1;
     if (fields & DISPATCH_GPU) {
         dispatch->has_gpu = has_field(reader, CSV_GPU);

@@ -26,9 +26,3 @@ DispatchCsv *dispatch_csv_from_input(Input *input, Passes *passes);
  * not enough, because rocprofv2 gives its wide files such names too. A bad header is an error.
  */
 bool is_long_form_pass(Slice path);
-
-/* A cell of the current row. It may be written `3.0`, as pandas does. Other text is an error. */
-int64_t read_whole_number(Table *table, size_t column);
-
-/* The difference of two timestamps in a row, exact even past 2^53. NaN if either is missing. */
-double timestamps_subtract(Table *table, size_t end_column, size_t start_column);

@@ -13,6 +13,7 @@
 
 #include "core/memory.h"
 #include "formats/dispatch_csv.h"
+#include "formats/profiler_cell.h"
 #include "io/directory.h"
 #include "value/number.h"
 

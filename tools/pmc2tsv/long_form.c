@@ -14,6 +14,7 @@
 #include "core/bounds.h"
 #include "core/memory.h"
 #include "formats/dispatch_csv.h"
+#include "formats/profiler_cell.h"
 #include "io/rowstore.h"
 #include "table/column.h"
 
@@ -122,7 +123,7 @@ static Slice field_text(const PassReader *pass, LongField field)
 
 static int64_t read_id(const PassReader *pass)
 {
-    return read_whole_number(pass->csv->table, pass->columns[FIELD_ID]);
+    return profiler_integer(pass->csv->table, pass->columns[FIELD_ID]);
 }
 
 static noreturn void die_field_differs(const DispatchRows *first, Place place, LongField field,
