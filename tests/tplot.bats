@@ -342,9 +342,9 @@ shows() {
     gives 'cat c.svg*; ls -A "$TMPDIR"' old
 }
 
-@test "a picture that gnuplot could not write in full is an error" {
-    refuses '(ulimit -f 8; tplot --format png runs.tsv | wc -c)' 'cannot write a temporary file' 0
-    refuses 'TMPDIR=absent tplot runs.tsv' 'absent: cannot make a temporary file'
+@test "a small table is drawn without a temporary file" {
+    agrees 'seq 4000 | TMPDIR=absent tplot --format svg --kind points' 'seq 4000 | tplot --format svg --kind points'
+    gives "(ulimit -f 1; TMPDIR=absent tplot --format png --kind cdf runs.tsv | tail -c 8 | grep -ac IEND)" 1
 }
 
 @test "in a picture, a bar's range runs from its lowest to its highest row, and series have a legend" {

@@ -8,7 +8,7 @@
  * series, which titles.c names. The kind of chart reads them again, reduces them to a bounded
  * number of points, bars, bins or quantiles, and adds those to a gnuplot script: script.c frames
  * each panel and element.c draws in it, with axes from axis.c and text shortened by fit.c. The
- * script is then printed, or run.
+ * script is then printed, or run; svg.c finishes an SVG.
  */
 #include <inttypes.h>
 #include <unistd.h>

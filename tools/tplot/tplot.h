@@ -547,3 +547,6 @@ void draw_boxes(Chart *chart, Script *script);
 
 /* gnuplot.c: runs the script's text, and writes the chart to the output. */
 void gnuplot_draw(const Script *script, Slice text);
+
+/* svg.c: writes gnuplot's SVG to the output, with the script's name and tooltips. */
+void svg_write(Slice drawing, const Script *script);
