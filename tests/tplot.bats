@@ -305,6 +305,9 @@ shows() {
     write t 'k\ttime_s' 'a\\nsystem "touch ran"\x01\xff\t1'
     words 'tplot t'
     shows 'a system "touch ran" �'
+    write t 'k\tvalue\tunit' 'a\t5\tx\\n!touch ran #\x01/s'
+    words 'tplot --mark 4 t'
+    shows '5 x !touch ran # /s' '4 x !touch ran # /s'
     [[ ! -e ran ]]
 }
 

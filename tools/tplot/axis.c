@@ -5,7 +5,7 @@
 #include "value/date.h"
 
 enum { TICK_GAP = 3, TICK_LINES = 2 }; /* columns between labels, and lines for each label */
-enum { DEFAULT_TICKS = 8 };
+enum { DEFAULT_TICKS = 8, MAX_UNIT_WIDTH = 32 };
 
 /* A value that a rounding error has put this far past a tick still counts as on the tick. */
 static const double tolerance = 1e-9;
@@ -133,13 +133,14 @@ static HumanScale choose_scale(Unit unit, double magnitude)
     return human_scale(unit, stays_unscaled ? 1 : magnitude);
 }
 
+/* A unit may hold any of the user's text, as in `tokens/s`, so it is fitted. */
 static const char *unit_text(Arena *arena, HumanScale scale)
 {
     Buffer text = {0};
     human_add_unit(scale, &text);
-    const Slice copy = arena_copy(arena, buffer_slice(&text));
+    const Slice fitted = fit_text(arena, buffer_slice(&text), MAX_UNIT_WIDTH);
     buffer_release(&text);
-    return copy.data;
+    return fitted.data;
 }
 
 static Slice title_with_unit(Arena *arena, Slice name, HumanScale scale)
