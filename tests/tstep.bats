@@ -372,6 +372,7 @@ random_history() {
     history 'a=10*9,20*9'
     dated
     refuses '{ head -n 1 h.tsv; tail -n +2 h.tsv | tac; } | tstep --fail-over 5' 'newest first'
+    refuses '{ head -n 1 h.tsv; tail -n +2 h.tsv | tac; } | tstep' 'newest first'
 }
 
 @test "a gate refuses a history that ends in a header" {

@@ -136,7 +136,8 @@ static size_t find_dates(const MeasurementReader *rows)
 {
     const Reader *reader = rows->reader;
     const SchemaOptions *options = rows->schema->options;
-    if (!options->is_gate || options->entries_are_variants || rows->by == NOT_FOUND)
+    const bool order_matters = options->is_gate || options->needs_oldest_first;
+    if (!order_matters || options->entries_are_variants || rows->by == NOT_FOUND)
         return NOT_FOUND;
     const size_t named = column_named(&reader->names, SLICE("date"));
     Date date;
@@ -292,14 +293,15 @@ static bool may_have_failed(const MeasurementReader *rows)
 
 static void check_history(const MeasurementReader *rows)
 {
+    const bool is_gate = rows->schema->options->is_gate;
     const Place header = reader_empty_header(rows->reader);
-    if (header.line)
+    if (is_gate && header.line)
         die_at(header,
                "the history ends in a header with no rows, so its last run measured nothing");
     if (rows->dates == NOT_FOUND)
         return;
     chronology_refuse_reversed(&rows->chronology, rows->reader->names.items[rows->dates]);
-    if (rows->dates == rows->by)
+    if (is_gate && rows->dates == rows->by)
         chronology_warn_unless_latest(&rows->chronology);
 }
 
@@ -307,7 +309,7 @@ const MeasuredRow *measurements_next(MeasurementReader *rows)
 {
     Reader *reader = rows->reader;
     if (!reader_next(reader)) {
-        if (rows->schema->options->is_gate && rows->by != NOT_FOUND)
+        if (rows->by != NOT_FOUND)
             check_history(rows);
         return NULL;
     }

@@ -13,6 +13,7 @@ typedef struct {
 
     bool all_by_default;       /* without -c, take every measure and not only the headline */
     bool is_gate;              /* prefer measures with a direction; refuse doubtful histories */
+    bool needs_oldest_first;   /* refuse dates that run newest first, even without a gate */
     bool entries_are_variants; /* the entries have no order, and are never pooled */
 } SchemaOptions;
 

@@ -82,6 +82,7 @@ static Operands parse_command_line(Settings *settings, int argc, char **argv)
     if (settings->sigma < 0 || square(settings->sigma) == 0)
         die("--sigma needs a number above 0");
     schema->all_by_default = true;
+    schema->needs_oldest_first = true;
     schema->is_gate = gate_is_enabled(&settings->gate);
     return files;
 }
