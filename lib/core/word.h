@@ -1,6 +1,7 @@
 /* Up to eight bytes as one integer, the first byte lowest, whatever the machine's byte order. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -35,6 +36,12 @@ static inline void word_store(void *bytes, uint64_t word)
 {
     word = word_load(&word);
     memcpy(bytes, &word, sizeof word);
+}
+
+/* Whether each byte of a word has a value from 0 to 9. */
+static inline bool word_holds_digits(uint64_t word)
+{
+    return (((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80)) == 0;
 }
 
 /* The number that eight digits spell, each held as its value. They combine in pairs, then fours. */

@@ -50,12 +50,6 @@ static bool parse_timestamp(Slice cell, int64_t *value)
     return number_parse_integer(slice_trim(cell), value);
 }
 
-/* Whether each byte of a word has a value from 0 to 9. */
-static bool holds_digits(uint64_t word)
-{
-    return (((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80)) == 0;
-}
-
 /* The usual case: two timestamps of 9 to 16 digits that differ only in their last 8. */
 static bool subtract_last_digits(Slice end, Slice start, int64_t *difference)
 {
@@ -68,8 +62,8 @@ static bool subtract_last_digits(Slice end, Slice start, int64_t *difference)
     *difference = (int64_t)word_digits_value(later) - word_digits_value(earlier);
     /* The shift drops the bytes of `head` that are among the last 8 digits. */
     const bool has_same_head = ((head ^ word_load(start.data)) << (8 * (16 - size))) == 0;
-    return has_same_head && holds_digits(head ^ zeros) && holds_digits(later) &&
-           holds_digits(earlier);
+    return has_same_head && word_holds_digits(head ^ zeros) && word_holds_digits(later) &&
+           word_holds_digits(earlier);
 }
 
 double timestamps_subtract(Table *table, size_t end_column, size_t start_column)
