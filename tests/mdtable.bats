@@ -397,6 +397,10 @@ rates() {
         '<p class="constants"><strong>suite:</strong> A · <strong>gpu:</strong> h100</p>' '<table>'
     gives 'mdtable --drop-constant --top 2 -c gpu --compact --no-header t.tsv' '| h100 |' '| h100 |'
     agrees 'mdtable --drop-constant --top 2 --format tsv t.tsv' 'head -n 3 t.tsv'
+    write t.tsv 'k\tmem_mb\tload_s\ttime_ms' 'x\t5\t3\t1' 'y\t5\t3\t2'
+    gives 'mdtable --drop-constant --compact t.tsv | sed -n 1,3p' '**mem_mb:** 5 · **load_s:** 3' '' '| k | time_ms |'
+    write t.tsv 'k\tload_s\tload_s_stdev\ttime_ms' 'x\t3\t1\t1' 'y\t3\t2\t2'
+    gives 'mdtable --drop-constant --spread --compact t.tsv | sed -n 1p' '| k | load_s | time_ms |'
 }
 
 @test "any text comes back from the line of constants" {

@@ -20,7 +20,6 @@ static void describe_measure(GridColumn *column, const ColumnInfo *info, Arena *
 {
     const bool is_change = info->known == KNOWN_DELTA || info->known == KNOWN_CHANGE;
     column->show_as = is_change ? SHOW_AS_CHANGE : SHOW_AS_MEASURE;
-    column->is_result = true;
     if (unit_is_known(info->unit) && info->stem.size)
         column->name_without_unit =
             arena_printf(names, "%.*s%.*s", (int)info->stem.size, info->stem.data,

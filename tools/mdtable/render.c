@@ -383,23 +383,44 @@ static ColumnList choose_table_columns(const Grid *grid, bool drop_empty, const 
     return columns;
 }
 
-static bool is_constant(const GridRow *rows, size_t count, size_t column)
+/* The same text in a measure may have another unit or deviation, or stand in a failed row. */
+static bool is_same_measurement(const GridCell *a, const GridCell *b)
 {
-    for (size_t i = 1; i < count; i++)
-        if (!slice_equal(rows[i].cells[column].text, rows[0].cells[column].text))
+    return a->kind == b->kind && a->unit == b->unit && a->has_deviation == b->has_deviation &&
+           (!a->has_deviation || a->deviation == b->deviation);
+}
+
+static bool is_constant(const Grid *grid, const GridRow *rows, size_t count, size_t column)
+{
+    const GridCell *first = &rows[0].cells[column];
+    for (size_t i = 1; i < count; i++) {
+        const GridCell *cell = &rows[i].cells[column];
+        if (!slice_equal(cell->text, first->text) ||
+            (column_is_measure(&grid->columns[column]) && !is_same_measurement(cell, first)))
             return false;
+    }
     return true;
 }
 
-/* --drop-constant. If no column would be left, all stay. */
+/* --drop-constant. If no measure would be left, all measures stay. The same holds for columns. */
 static void move_constant_columns(Renderer *renderer, const Settings *settings, const GridRow *rows,
                                   size_t count)
 {
-    ColumnList constant = {0};
-    for (size_t i = 0; i < renderer->columns.count; i++)
-        if (!column_at(renderer, i)->is_result &&
-            is_constant(rows, count, renderer->columns.items[i]))
-            columns_add(&constant, renderer->columns.items[i]);
+    ColumnList constant = {0}, measures = {0};
+    bool keeps_measure = false;
+    for (size_t i = 0; i < renderer->columns.count; i++) {
+        const size_t column = renderer->columns.items[i];
+        const bool is_measure = column_is_measure(column_at(renderer, i));
+        if (is_measure)
+            columns_add(&measures, column);
+        if (!column_at(renderer, i)->is_result && is_constant(renderer->grid, rows, count, column))
+            columns_add(&constant, column);
+        else
+            keeps_measure |= is_measure;
+    }
+    if (!keeps_measure)
+        columns_remove(&constant, &measures);
+    columns_release(&measures);
     if (constant.count == renderer->columns.count)
         columns_release(&constant);
     columns_remove(&renderer->columns, &constant);
