@@ -1,4 +1,6 @@
 /*
+ * Escapes text for GitHub Flavored Markdown.
+ *
  * Most markup needs a partner: `*` a later `*`, `<` a `>`, `[` a `](`. One pass notes where the
  * partners are, and a second escapes only what has one, so `float*` and `N[pow2]` stay readable.
  */
@@ -30,9 +32,9 @@ static bool may_be_bold(MarkdownPlace place)
     return place == IN_BOLD_CELL || place == IN_LINE;
 }
 
-static bool is_delimiter(char byte)
+static bool is_among(int byte, const char *bytes)
 {
-    return byte && strchr(delimiters, byte);
+    return byte && strchr(bytes, byte);
 }
 
 static unsigned char byte_at(Slice text, size_t offset)
@@ -111,7 +113,7 @@ static void find_partners(Partners *partners)
             partners->last_at_sign = i;
         } else if (text.data[i] == ']' && byte_at(text, i + 1) == '(') {
             partners->last_target = i;
-        } else if (is_delimiter(text.data[i])) {
+        } else if (is_among(text.data[i], delimiters)) {
             const DelimiterRun run = run_at(partners, i);
             if (run.can_open && partners->first_opener[run.kind] == NOT_FOUND)
                 partners->first_opener[run.kind] = i;
@@ -128,17 +130,18 @@ static void assume_partners(Partners *partners)
     partners->last_angle = partners->last_at_sign = partners->last_target = SIZE_MAX;
 }
 
-/* Returns the offset past the run. */
+/* Adds the run that starts here, and returns the offset past it. */
 static size_t add_run(const Partners *partners, size_t start, Buffer *out)
 {
     const DelimiterRun run = run_at(partners, start);
     const char delimiter = delimiters[run.kind];
-    const bool is_markup = (run.can_open && partners->last_closer[run.kind] > start) ||
-                           (run.can_close && partners->first_opener[run.kind] < start) ||
-                           (partners->place == IN_LINE && (run.can_open || run.can_close)) ||
-                           (may_be_bold(partners->place) && (delimiter == '*' || delimiter == '~'));
+    const bool needs_escape =
+        (run.can_open && partners->last_closer[run.kind] > start) ||
+        (run.can_close && partners->first_opener[run.kind] < start) ||
+        (partners->place == IN_LINE && (run.can_open || run.can_close)) ||
+        (may_be_bold(partners->place) && (delimiter == '*' || delimiter == '~'));
     for (size_t i = start; i < run.end; i++) {
-        if (is_markup)
+        if (needs_escape)
             buffer_add_byte(out, '\\');
         buffer_add_byte(out, delimiter);
     }
@@ -154,6 +157,7 @@ static bool starts_entity(Slice text, size_t ampersand)
     return end > start && byte_at(text, end) == ';';
 }
 
+/* Whether `word`, in any case, ends just before `offset`. */
 static bool follows(Slice text, size_t offset, const char *word)
 {
     const size_t size = strlen(word);
@@ -176,8 +180,8 @@ static bool is_markup(const Partners *partners, size_t offset)
     case '[':
         return partners->last_target > offset || next == '^';
     case '<':
-        return partners->last_angle > offset && (isalpha(next) || next == '/' || next == '!' ||
-                                                 next == '?' || partners->last_at_sign > offset);
+        return partners->last_angle > offset &&
+               (isalpha(next) || is_among(next, "/!?") || partners->last_at_sign > offset);
     case '#':
         return partners->place == IN_HEADING && is_last;
     case '.':
@@ -217,7 +221,7 @@ void markdown_add_text(Slice text, MarkdownPlace place, Buffer *out)
         find_partners(&partners);
     for (Slice rest = text; rest.size;) {
         const size_t offset = text.size - rest.size;
-        if (is_delimiter(rest.data[0])) {
+        if (is_among(rest.data[0], delimiters)) {
             rest = slice_skip(text, add_run(&partners, offset, out));
             continue;
         }
@@ -237,9 +241,8 @@ void markdown_add_text(Slice text, MarkdownPlace place, Buffer *out)
 static bool starts_emoji(Slice text, size_t colon)
 {
     size_t end = colon + 1;
-    for (unsigned char byte = 0; (byte = byte_at(text, end)); end++)
-        if (!isalnum(byte) && !strchr("_+-", byte))
-            break;
+    while (isalnum(byte_at(text, end)) || is_among(byte_at(text, end), "_+-"))
+        end++;
     return end > colon + 1 && byte_at(text, end) == ':';
 }
 

@@ -1,5 +1,4 @@
-/* A workload's sysinfo.csv and roofline.csv, and the names that differ between old and current
- * workloads. */
+/* A workload's sysinfo.csv and roofline.csv, and the names that old workloads use. */
 #include "pmc2tsv.h"
 
 #include <unistd.h>
@@ -111,9 +110,9 @@ static Slice value_of(const System *system, Slice key)
 
 Slice system_architecture(const System *system)
 {
-    const Slice architecture = value_of(system, SLICE("gpu_arch"));
     if (!system->path)
         die("these panels depend on the architecture; name a workload directory");
+    const Slice architecture = value_of(system, SLICE("gpu_arch"));
     if (architecture.size == 0)
         die_at((Place){system->path, 0}, "no column gpu_arch or gpu_soc names the architecture");
     return architecture;
@@ -127,11 +126,11 @@ static bool is_old(const System *system)
 
 bool system_number(const System *system, Slice name, double *value)
 {
-    if (number_parse(value_of(system, name), value))
-        return true;
+    const Slice text = value_of(system, name);
+    if (!number_is_missing(text))
+        return number_parse(text, value);
     for (size_t i = 0; i < COUNT_OF(default_numbers); i++) {
         if (slice_is(current_key(name), default_numbers[i].key) &&
-            number_is_missing(value_of(system, name)) &&
             (!default_numbers[i].only_if_old || is_old(system))) {
             *value = default_numbers[i].value;
             return true;

@@ -64,18 +64,18 @@ static const Yaml *find_anchor(const YamlLoader *loader)
 }
 
 /* Replaces an item, or appends one if `position` is the count. */
-static void set_item(ItemList *items, size_t position, YamlItem item)
+static void set_item(ItemList *list, size_t position, YamlItem item)
 {
-    items->items = grow(items->items, &items->capacity, position + 1, sizeof *items->items);
-    items->items[position] = item;
-    if (position == items->count)
-        items->count++;
+    list->items = grow(list->items, &list->capacity, position + 1, sizeof *list->items);
+    list->items[position] = item;
+    if (position == list->count)
+        list->count++;
 }
 
 /* As in PyYAML, a repeated key keeps its first position and its last value. */
-static void set_pair(ItemList *items, YamlItem pair)
+static void set_pair(ItemList *list, YamlItem pair)
 {
-    set_item(items, keyset_add(&items->keys, &pair.key), pair);
+    set_item(list, keyset_add(&list->keys, &pair.key), pair);
 }
 
 static void merge_mapping(YamlLoader *loader, ItemList *merged, const Yaml *mapping)
@@ -93,27 +93,28 @@ static void merge_mapping(YamlLoader *loader, ItemList *merged, const Yaml *mapp
 /* PyYAML merges a list from its end, so that the values of the first mapping win. */
 static void merge(YamlLoader *loader, ItemList *merged, const Yaml *value)
 {
-    if (value->kind != YAML_SEQUENCE)
+    if (value->kind != YAML_SEQUENCE) {
         merge_mapping(loader, merged, value);
-    else
-        for (size_t i = value->count; i--;)
-            merge_mapping(loader, merged, value->items[i].value);
+        return;
+    }
+    for (size_t i = value->count; i-- > 0;)
+        merge_mapping(loader, merged, value->items[i].value);
 }
 
-static void release_items(ItemList *items)
+static void release_items(ItemList *list)
 {
-    free(items->items);
-    keyset_release(&items->keys);
+    free(list->items);
+    keyset_release(&list->keys);
 }
 
 /* Moves the items into the node, and frees the list. */
-static void finish_items(YamlLoader *loader, ItemList *items, Yaml *node)
+static void finish_items(YamlLoader *loader, ItemList *list, Yaml *node)
 {
-    node->count = items->count;
-    node->items = arena_allocate(loader->arena, items->count, sizeof *node->items);
-    for (size_t i = 0; i < items->count; i++)
-        node->items[i] = items->items[i];
-    release_items(items);
+    node->count = list->count;
+    node->items = arena_allocate(loader->arena, list->count, sizeof *node->items);
+    for (size_t i = 0; i < list->count; i++)
+        node->items[i] = list->items[i];
+    release_items(list);
 }
 
 static void read_scalar(YamlLoader *loader, Yaml *node)
@@ -143,19 +144,19 @@ static Slice copy_anchor(YamlLoader *loader)
 static const Yaml *read_node(YamlLoader *loader, size_t depth);
 
 /* The merged keys come first, wherever `<<` stands. The mapping's own keys replace their values. */
-static void read_mapping(YamlLoader *loader, ItemList *items, size_t depth)
+static void read_mapping(YamlLoader *loader, ItemList *list, size_t depth)
 {
     ItemList own = {.keys.width = 1};
     while (loader->event.type != YAML_MAPPING_END_EVENT) {
         const Slice key = yaml_expect(read_node(loader, depth), YAML_SCALAR, "a key")->text;
         const Yaml *value = read_node(loader, depth);
         if (slice_is(key, "<<"))
-            merge(loader, items, value);
+            merge(loader, list, value);
         else
             set_item(&own, own.count, (YamlItem){key, value});
     }
     for (size_t i = 0; i < own.count; i++)
-        set_pair(items, own.items[i]);
+        set_pair(list, own.items[i]);
     release_items(&own);
 }
 
@@ -164,14 +165,14 @@ static void read_collection(YamlLoader *loader, Yaml *node, size_t depth)
     if (depth == MAX_YAML_DEPTH)
         die_at(node->place, "the YAML is nested deeper than the limit of %d", MAX_YAML_DEPTH);
     node->kind = loader->event.type == YAML_MAPPING_START_EVENT ? YAML_MAPPING : YAML_SEQUENCE;
-    ItemList items = {.keys.width = 1};
+    ItemList list = {.keys.width = 1};
     advance(loader);
     if (node->kind == YAML_MAPPING)
-        read_mapping(loader, &items, depth + 1);
+        read_mapping(loader, &list, depth + 1);
     else
         while (loader->event.type != YAML_SEQUENCE_END_EVENT)
-            set_item(&items, items.count, (YamlItem){.value = read_node(loader, depth + 1)});
-    finish_items(loader, &items, node);
+            set_item(&list, list.count, (YamlItem){.value = read_node(loader, depth + 1)});
+    finish_items(loader, &list, node);
 }
 
 /* Reads the node that starts at the current event, and moves past it. */
