@@ -1,6 +1,14 @@
 #include "stats/chronology.h"
 
+#include "table/column.h"
 #include "value/date.h"
+
+const char *default_entry_column(const SliceList *names)
+{
+    if (column_named(names, SLICE("date")) != NOT_FOUND)
+        return "date";
+    return column_named(names, SLICE("commit")) != NOT_FOUND ? "commit" : NULL;
+}
 
 void chronology_add(Chronology *chronology, Slice cell, Place place)
 {

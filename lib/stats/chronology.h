@@ -1,7 +1,11 @@
-/* Checks that a history runs from old to new, as far as its ISO dates show. */
+/* A history's column of entries, and the check that its ISO dates run from old to new. */
 #pragma once
 
 #include "core/buffer.h"
+#include "core/list.h"
+
+/* `date` if the table has such a column, else `commit` if it has that, else NULL. */
+const char *default_entry_column(const SliceList *names);
 
 /* Owns its buffers. A zeroed one has seen no dates. Its fields are private. */
 typedef struct {

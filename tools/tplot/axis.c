@@ -1,4 +1,4 @@
-/* Chooses the range, the multiple of the unit and the ticks of an axis. */
+/* Chooses the range, the multiple of the unit and the ticks of an axis, and formats its values. */
 #include <time.h>
 
 #include "tplot.h"
@@ -163,11 +163,6 @@ AxisRequest value_axis_request(const Chart *chart, const ChartPanel *panel)
                          .is_log = chart->log_y};
 }
 
-static const char *axis_label(const Chart *chart, bool is_horizontal)
-{
-    return is_horizontal ? chart->settings->x_label : chart->settings->y_label;
-}
-
 /* The request's range, widened so that no mark lies outside it or on its edge. */
 static Range range_with_marks(const Chart *chart, const AxisRequest *request)
 {
@@ -199,7 +194,8 @@ ChartAxis axis_of_numbers(Chart *chart, const AxisRequest *request)
 {
     Arena *arena = &chart->arena;
     const Range range = range_with_marks(chart, request);
-    const char *label = axis_label(chart, request->is_horizontal);
+    const char *label =
+        request->is_horizontal ? chart->settings->x_label : chart->settings->y_label;
     const Slice name = label ? slice_of(label) : request->name;
 
     /* If the user's label names a unit, the ticks must be in that unit. */

@@ -16,9 +16,6 @@ typedef struct {
 
 typedef enum { COLOUR_NONE, COLOUR_BY_SERIES, COLOUR_BY_X, COLOUR_BY_TREND } Colouring;
 
-static const char *const trend_names[] = {
-    [TREND_OTHER] = "other", [TREND_BETTER] = "better", [TREND_WORSE] = "worse"};
-
 typedef struct {
     size_t index, bar_count;
     double length; /* of its longest bar */
@@ -67,8 +64,8 @@ static Colouring choose_colouring(const Bar *bars, size_t count, size_t series_c
 static void name_bar(Chart *chart, const Bar *bar, Colouring colouring, Slice *name, Slice *colour)
 {
     const Slice label = chart_series(chart, bar->pool->series)->label;
-    const Slice x = bar->pool->name.size ? bar->pool->name : SLICE("(none)");
-    *colour = colouring == COLOUR_BY_TREND ? slice_of(trend_names[bar->pool->trend]) : SLICE("");
+    const Slice x = bar->pool->name.size ? bar->pool->name : NO_NAME;
+    *colour = colouring == COLOUR_BY_TREND ? slice_of(trend_name(bar->pool->trend)) : SLICE("");
     if (colouring == COLOUR_BY_SERIES) {
         *name = x;
         *colour = label;
@@ -208,7 +205,7 @@ static Slice bar_amount(Chart *chart, const Script *script, const BarPanel *show
     const Slice amount = format_spread(&chart->arena, pool_mean(pool), deviation,
                                        chart_panel(chart, series->panel)->unit);
     return arena_printf(&chart->arena, "%s%s%s%s", has_plus ? "+" : "", amount.data,
-                        has_verdict ? " " : "", has_verdict ? trend_names[pool->trend] : "");
+                        has_verdict ? " " : "", has_verdict ? trend_name(pool->trend) : "");
 }
 
 static bool has_repeated_rows(const BarPanel *shown)

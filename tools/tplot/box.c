@@ -113,9 +113,9 @@ static void draw_box_panel(Chart *chart, Script *script, const ChartPanel *panel
     Box *boxes = allocate(count, sizeof *boxes);
     Slice amounts[MAX_BARS] = {{0}};
     double ends[MAX_BARS] = {0};
-    const double ratio = panel->y.max / panel->y.min, margin = (panel->y.max - panel->y.min) / 30;
+    const double ratio = panel->y.max / panel->y.min;
     const Range range = chart->log_y ? (Range){panel->y.min, panel->y.max * pow(ratio, 1.0 / 30)}
-                                     : (Range){panel->y.min - margin, panel->y.max + margin};
+                                     : range_pad(panel->y, 30);
     for (size_t i = 0; i < count; i++) {
         const size_t series = panel->series.items[i];
         boxes[i] = all[series];

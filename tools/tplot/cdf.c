@@ -11,9 +11,8 @@ enum { MAX_FOOTNOTES = 4 };
 static const struct {
     double percent;
     bool is_in_footnote;
-} percentiles[] = {{.percent = 1},  {.percent = 10}, {.percent = 25},
-                   {50, true},      {.percent = 75}, {90, true},
-                   {.percent = 95}, {99, true},      {.percent = 99.9}};
+} percentiles[] = {{1, false}, {10, false}, {25, false}, {50, true},   {75, false},
+                   {90, true}, {95, false}, {99, true},  {99.9, false}};
 
 typedef struct {
     Point *steps; /* each is a value, and the share of the values up to its rank */
@@ -99,8 +98,7 @@ static void describe_percentiles(Chart *chart, Script *script, size_t series, co
     }
     if (frame->panel->series.count <= MAX_FOOTNOTES)
         script_add_footnote(
-            script, describe_value(chart, series, SLICE(""), slice_of(buffer_string(&footnote))),
-            NULL);
+            script, describe_value(chart, series, SLICE(""), buffer_slice(&footnote)), NULL);
     buffer_release(&footnote);
 }
 
@@ -110,10 +108,8 @@ static void draw_cdf_panel(Chart *chart, Script *script, const ChartPanel *panel
     AxisRequest request = value_axis_request(chart, panel);
     request.length = script_plot_columns(script);
     request.is_horizontal = true;
-    if (!request.is_log) {
-        const double margin = (panel->y.max - panel->y.min) / 50;
-        request.range = (Range){panel->y.min - margin, panel->y.max + margin};
-    }
+    if (!request.is_log)
+        request.range = range_pad(panel->y, 50);
     const ChartAxis x = axis_of_numbers(chart, &request), y = share_axis(chart, script, panel);
     const PanelFrame frame = {
         .panel = panel,
@@ -134,12 +130,13 @@ static void draw_cdf_panel(Chart *chart, Script *script, const ChartPanel *panel
 
 void draw_cdfs(Chart *chart, Script *script)
 {
-    const size_t count = chart->series.count, share = MAX_CHART_STEPS / count;
+    const size_t count = chart->series.count;
     Curve *curves = allocate(count, sizeof *curves);
     SortedValues sorted = sort_values(chart);
     for (size_t i = 0; i < count; i++) {
         sorted_select(&sorted, chart, i);
-        curves[i] = read_curve(&sorted, share < MAX_SERIES_STEPS ? share : MAX_SERIES_STEPS);
+        curves[i] =
+            read_curve(&sorted, chart_series_budget(chart, MAX_SERIES_STEPS, MAX_CHART_STEPS));
     }
     sorter_free(sorted.sorter);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/memory.h"
+#include "stats/chronology.h"
 #include "table/unlike.h"
 #include "tplot.h"
 #include "value/date.h"
@@ -12,17 +13,22 @@
 /* x may differ in every row, so only this many keys are checked for unlike rows. */
 enum { MAX_CHECKED_KEYS = 4096 };
 
-/* Returns the column's index among the dimensions, adding it if it is new. */
+/* The column's index among the dimensions, or NOT_FOUND. */
+static size_t dimension_of_column(const PlotData *data, size_t column)
+{
+    if (!columns_have(&data->dimension_columns, column))
+        return NOT_FOUND;
+    size_t index = 0;
+    while (data->dimension_columns.items[index] != column)
+        index++;
+    return index;
+}
+
+/* The same, but adds a column that is new. */
 static size_t add_dimension(PlotData *data, size_t column)
 {
-    if (column == NOT_FOUND)
-        return NOT_FOUND;
-    if (columns_have(&data->dimension_columns, column)) {
-        size_t index = 0;
-        while (data->dimension_columns.items[index] != column)
-            index++;
-        return index;
-    }
+    if (column == NOT_FOUND || columns_have(&data->dimension_columns, column))
+        return dimension_of_column(data, column);
     const size_t index = data->dimension_columns.count;
     columns_add(&data->dimension_columns, column);
     data->dimensions[index] = (Dimension){.name = data->reader->names.items[column],
@@ -33,18 +39,13 @@ static size_t add_dimension(PlotData *data, size_t column)
 
 size_t data_find_dimension(const PlotData *data, Slice name)
 {
-    const size_t column = column_find(&data->reader->names, name);
-    for (size_t i = 0; i < data->dimension_columns.count; i++)
-        if (data->dimension_columns.items[i] == column)
-            return i;
-    return NOT_FOUND;
+    return dimension_of_column(data, column_find(&data->reader->names, name));
 }
 
-/* The column that tstep takes its entries from by default, or NOT_FOUND. */
 static size_t entry_column(const Reader *reader)
 {
-    const size_t date = column_named(&reader->names, SLICE("date"));
-    return date == NOT_FOUND ? column_named(&reader->names, SLICE("commit")) : date;
+    const char *name = default_entry_column(&reader->names);
+    return name ? column_named(&reader->names, slice_of(name)) : NOT_FOUND;
 }
 
 /* The column that is on x whatever the rows hold, or NOT_FOUND. */
@@ -302,8 +303,7 @@ void data_choose_series(PlotData *data, const Settings *settings, const ChartKin
     if (ignores_x || data->x == NOT_FOUND || data->dimensions[data->x].info->known != KNOWN_X)
         data->x_name = NOT_FOUND;
 
-    /* Each bar has its own row's headline, but a gap in a line is not filled from another column.
-     */
+    /* Each bar has its row's headline, but a gap in a line is not filled from another column. */
     data->has_one_headline = data->selection.by_headline && kind->x_use != X_NAMES_BARS;
 }
 

@@ -30,7 +30,7 @@ static double bin_scale(const Chart *chart, double value)
 }
 
 /* Reservoir sampling (Algorithm R). SplitMix64 of the count is the random number, so runs agree. */
-static void sample_value(Bins *bins, double value)
+static void add_to_reservoir(Bins *bins, double value)
 {
     uint64_t slot = bins->seen++;
     if (slot >= RESERVOIR_SIZE) {
@@ -216,7 +216,8 @@ void draw_histograms(Chart *chart, Script *script)
     BinCounts *counts = allocate(chart->series.count, sizeof *counts);
     const size_t columns = script_plot_columns(script);
     for (PlotValue value; chart_next(chart, &value);)
-        sample_value(&bins[chart_series(chart, value.series)->panel], bin_scale(chart, value.y));
+        add_to_reservoir(&bins[chart_series(chart, value.series)->panel],
+                         bin_scale(chart, value.y));
     for (size_t i = 0; i < chart->panels.count; i++) {
         const Range range = chart_panel(chart, i)->y;
         choose_bins(&bins[i], (Range){bin_scale(chart, range.min), bin_scale(chart, range.max)},

@@ -14,7 +14,7 @@ enum { SWEEP_RATIO = 100, DOUBLING_RATIO = 16 };
 typedef struct {
     double x, y;
     double deviation; /* NaN if there is none */
-} Sample;
+} PlotPoint;
 
 /*
  * The points of one series. If there are too many, they are laid on a grid. Each column of the grid
@@ -22,7 +22,7 @@ typedef struct {
  * scatter plot, each cell of the grid also keeps one point.
  */
 typedef struct {
-    Sample *points; /* on a grid, the slots of each column in turn; an empty slot has y = NaN */
+    PlotPoint *points; /* on a grid, the slots of each column in turn; an empty slot has y = NaN */
     size_t count;
     size_t columns, slots_per_column; /* 0 if every point is kept */
     Range x, y; /* that the grid covers, as logarithms on a logarithmic axis */
@@ -40,10 +40,9 @@ static Range grid_range(Range range, bool is_log)
 static Downsampler downsampler_make(const Chart *chart, const ChartSeries *series, bool log_x,
                                     bool is_scatter)
 {
-    const size_t share = MAX_CHART_POINTS / chart->series.count;
-    const size_t budget = share < MAX_SERIES_POINTS ? share : MAX_SERIES_POINTS;
+    const size_t budget = chart_series_budget(chart, MAX_SERIES_POINTS, MAX_CHART_POINTS);
     if (series->count <= budget)
-        return (Downsampler){.points = allocate((size_t)series->count, sizeof(Sample))};
+        return (Downsampler){.points = allocate((size_t)series->count, sizeof(PlotPoint))};
 
     const size_t slots = SLOT_FIRST_CELL + (is_scatter ? (size_t)sqrt((double)budget / 3) : 0);
     Downsampler sampler = {
@@ -55,7 +54,7 @@ static Downsampler downsampler_make(const Chart *chart, const ChartSeries *serie
         .log_x = log_x,
         .log_y = chart->log_y,
     };
-    sampler.points = allocate(sampler.count, sizeof(Sample));
+    sampler.points = allocate(sampler.count, sizeof(PlotPoint));
     for (size_t i = 0; i < sampler.count; i++)
         sampler.points[i].y = NAN;
     return sampler;
@@ -69,7 +68,7 @@ static size_t grid_index(double value, Range range, bool is_log, size_t count)
     return share > 0 ? (size_t)(share * (double)count) : 0;
 }
 
-static void downsampler_add(Downsampler *sampler, Sample point)
+static void downsampler_add(Downsampler *sampler, PlotPoint point)
 {
     if (sampler->columns == 0) {
         sampler->points[sampler->count++] = point;
@@ -77,7 +76,7 @@ static void downsampler_add(Downsampler *sampler, Sample point)
     }
     const size_t column = grid_index(point.x, sampler->x, sampler->log_x, sampler->columns);
     const size_t cells = sampler->slots_per_column - SLOT_FIRST_CELL;
-    Sample *slots = sampler->points + column * sampler->slots_per_column;
+    PlotPoint *slots = sampler->points + column * sampler->slots_per_column;
     const bool is_empty = isnan(slots[SLOT_MIN].y);
     if (is_empty || point.y < slots[SLOT_MIN].y)
         slots[SLOT_MIN] = point;
@@ -89,7 +88,7 @@ static void downsampler_add(Downsampler *sampler, Sample point)
 
 static int compare_points(const void *left, const void *right)
 {
-    const Sample *a = left, *b = right;
+    const PlotPoint *a = left, *b = right;
     if (a->x != b->x)
         return a->x < b->x ? -1 : 1;
     return (a->y > b->y) - (a->y < b->y);
@@ -98,7 +97,7 @@ static int compare_points(const void *left, const void *right)
 /* Leaves `count` points, in order of x. */
 static void downsampler_finish(Downsampler *sampler)
 {
-    Sample *points = sampler->points;
+    PlotPoint *points = sampler->points;
     size_t filled = 0;
     for (size_t i = 0; i < sampler->count; i++)
         if (!isnan(points[i].y))
@@ -149,10 +148,8 @@ static ChartAxis x_axis(Chart *chart, const ChartPanel *panel, const Downsampler
     AxisRequest request = x_axis_request(chart, panel);
     request.length = columns;
     request.is_integer = !unit_is_known(request.unit) && has_integer_x(panel, samplers);
-    if (!request.is_log) {
-        const double margin = (panel->x.max - panel->x.min) / 50;
-        request.range = (Range){panel->x.min - margin, panel->x.max + margin};
-    }
+    if (!request.is_log)
+        request.range = range_pad(panel->x, 50);
     return axis_of_numbers(chart, &request);
 }
 
@@ -167,7 +164,7 @@ static ChartAxis y_axis(Chart *chart, const ChartPanel *panel, const Downsampler
         request.range = EMPTY_RANGE;
     for (size_t i = 0; i < panel->series.count; i++) {
         const Downsampler *sampler = &samplers[panel->series.items[i]];
-        for (const Sample *point = sampler->points; point < sampler->points + sampler->count;
+        for (const PlotPoint *point = sampler->points; point < sampler->points + sampler->count;
              point++)
             include_error_bar(&request.range, point->y, point->deviation, request.is_log);
     }
@@ -220,11 +217,10 @@ static Slice describe_x(Chart *chart, const ChartPanel *panel, double x)
 static void add_tooltips(Chart *chart, Script *script, size_t series, const Downsampler *sampler)
 {
     const PanelFrame *frame = script->frame;
-    const size_t share = MAX_CHART_TOOLTIPS / chart->series.count;
-    const size_t budget = share < MAX_SERIES_TOOLTIPS ? share : MAX_SERIES_TOOLTIPS;
+    const size_t budget = chart_series_budget(chart, MAX_SERIES_TOOLTIPS, MAX_CHART_TOOLTIPS);
     const size_t stride = (sampler->count + budget - 1) / budget;
     for (size_t first = 0; first < sampler->count; first += stride) {
-        const Sample *top = &sampler->points[first];
+        const PlotPoint *top = &sampler->points[first];
         for (size_t i = first; i < first + stride && i < sampler->count; i++)
             top = sampler->points[i].y > top->y ? &sampler->points[i] : top;
         const Slice amount =
@@ -239,7 +235,8 @@ static void draw_error_bars(Script *script, size_t index, const Downsampler *sam
 {
     const ChartAxis *x = script->frame->x, *y = script->frame->y;
     element_begin(script);
-    for (const Sample *point = sampler->points; point < sampler->points + sampler->count; point++) {
+    for (const PlotPoint *point = sampler->points; point < sampler->points + sampler->count;
+         point++) {
         if (isnan(point->deviation))
             continue;
         const double low = fmax((point->y - point->deviation) * y->factor, y->range.min);
@@ -280,11 +277,11 @@ static void draw_line_panel(Chart *chart, Script *script, const ChartPanel *pane
             add_tooltips(chart, script, series, sampler);
     }
     if (chart->steps)
-        steps_draw(chart->steps, chart, script);
+        steps_draw(chart, script);
     script_end_panel(script);
 }
 
-static void sample_values(Chart *chart, Downsampler *samplers, bool is_scatter)
+static void collect_values(Chart *chart, Downsampler *samplers, bool is_scatter)
 {
     for (size_t i = 0; i < chart->series.count; i++) {
         const ChartSeries *series = chart_series(chart, i);
@@ -292,21 +289,21 @@ static void sample_values(Chart *chart, Downsampler *samplers, bool is_scatter)
         samplers[i] = downsampler_make(chart, series, log_x, is_scatter);
     }
     for (PlotValue value; chart_next(chart, &value);)
-        downsampler_add(&samplers[value.series], (Sample){value.x, value.y, NAN});
+        downsampler_add(&samplers[value.series], (PlotPoint){value.x, value.y, NAN});
 }
 
 /* With --spread, the rows that have one x make one point, and every point is kept. */
-static void sample_means(Chart *chart, Downsampler *samplers)
+static void collect_means(Chart *chart, Downsampler *samplers)
 {
     KeySet pools = gather_pools(chart, MAX_SERIES_POINTS);
     const Pool *first = keyset_payload(&pools, 0), *end = first + pools.count;
     for (const Pool *pool = first; pool < end; pool++)
         samplers[pool->series].count++;
     for (size_t i = 0; i < chart->series.count; i++)
-        samplers[i] = (Downsampler){.points = allocate(samplers[i].count, sizeof(Sample))};
+        samplers[i] = (Downsampler){.points = allocate(samplers[i].count, sizeof(PlotPoint))};
     for (const Pool *pool = first; pool < end; pool++)
         downsampler_add(&samplers[pool->series],
-                        (Sample){pool->x, pool_mean(pool), pool_deviation(pool)});
+                        (PlotPoint){pool->x, pool_mean(pool), pool_deviation(pool)});
     keyset_release(&pools);
 }
 
@@ -315,9 +312,9 @@ static void draw_series(Chart *chart, Script *script, bool is_scatter)
     const size_t count = chart->series.count;
     Downsampler *samplers = allocate(count, sizeof *samplers);
     if (chart->settings->shows_spread)
-        sample_means(chart, samplers);
+        collect_means(chart, samplers);
     else
-        sample_values(chart, samplers, is_scatter);
+        collect_values(chart, samplers, is_scatter);
     for (size_t i = 0; i < count; i++)
         downsampler_finish(&samplers[i]);
 

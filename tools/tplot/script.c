@@ -1,5 +1,4 @@
-/* Writes the gnuplot script. The user's text is always quoted; only commands and numbers are not.
- */
+/* Writes the gnuplot script. The user's text is always fitted and quoted. */
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -145,7 +144,7 @@ size_t script_plot_columns(const Script *script)
 void script_begin_label(Script *script, Slice text)
 {
     buffer_printf(&script->body, "set label ");
-    add_quoted(&script->body, text, false);
+    script_quote(&script->body, text);
 }
 
 /* The longest start of the text that fits and ends at a comma, else at a space, else all of it. */

@@ -14,16 +14,16 @@ enum { KEY_MEASURE, KEY_ENTRY, KEY_IS_MISSING, KEY_COLUMNS };
 
 typedef struct {
     Slice kind, at, verdict, commit, unit;
-    double before, after, change;
+    double before, after, change_frac;
     size_t series; /* NOT_FOUND if the chart does not show it */
     double x;
     bool is_ambiguous; /* it fits several series, so it is not drawn */
-} Change;
+} PlotFinding;
 
 struct Steps {
     const char *path;
     SliceList key_names; /* as in the history */
-    KeySet changes;      /* with Change as payload */
+    KeySet findings;     /* with PlotFinding as payload */
     Arena arena;
 };
 
@@ -53,25 +53,25 @@ static double number_cell(const Reader *reader, const char *name)
 }
 
 /* A missing series has no value at its entry, so it is placed at the previous one. */
-static void add_change(Steps *steps, const Reader *reader, Slice *key)
+static void add_finding(Steps *steps, const Reader *reader, Slice *key)
 {
-    const Change change = {.kind = copy_cell(steps, reader, "kind"),
-                           .at = copy_cell(steps, reader, "at"),
-                           .verdict = copy_cell(steps, reader, "verdict"),
-                           .commit = copy_cell(steps, reader, "commit"),
-                           .unit = copy_cell(steps, reader, "unit"),
-                           .before = number_cell(reader, "before"),
-                           .after = number_cell(reader, "after"),
-                           .change = number_cell(reader, "change_frac"),
-                           .series = NOT_FOUND};
-    if (isnan(change.before) && !isnan(change.after))
+    const PlotFinding finding = {.kind = copy_cell(steps, reader, "kind"),
+                                 .at = copy_cell(steps, reader, "at"),
+                                 .verdict = copy_cell(steps, reader, "verdict"),
+                                 .commit = copy_cell(steps, reader, "commit"),
+                                 .unit = copy_cell(steps, reader, "unit"),
+                                 .before = number_cell(reader, "before"),
+                                 .after = number_cell(reader, "after"),
+                                 .change_frac = number_cell(reader, "change_frac"),
+                                 .series = NOT_FOUND};
+    if (isnan(finding.before) && !isnan(finding.after))
         die_at(reader->table->place, "the finding has no value in column 'before'");
-    const bool is_missing = slice_is(change.kind, "missing");
+    const bool is_missing = slice_is(finding.kind, "missing");
     key[KEY_MEASURE] = reader->cells[required_column(reader, "measure")];
     key[KEY_ENTRY] = reader->cells[required_column(reader, is_missing ? "previous" : "at")];
-    key[KEY_IS_MISSING] = is_missing ? change.kind : SLICE("");
+    key[KEY_IS_MISSING] = is_missing ? finding.kind : SLICE("");
     memcpy(key + KEY_COLUMNS, reader->cells, steps->key_names.count * sizeof *key);
-    *(Change *)keyset_insert(&steps->changes, key, NULL) = change;
+    *(PlotFinding *)keyset_insert(&steps->findings, key, NULL) = finding;
 }
 
 Steps *steps_read(const char *path)
@@ -91,10 +91,11 @@ Steps *steps_read(const char *path)
         list_add(&steps->key_names, arena_copy(&steps->arena, name));
     }
     steps->path = path;
-    steps->changes = (KeySet){.width = KEY_COLUMNS + key_count, .payload_size = sizeof(Change)};
-    Slice *key = arena_allocate(&steps->arena, steps->changes.width, sizeof *key);
+    steps->findings =
+        (KeySet){.width = KEY_COLUMNS + key_count, .payload_size = sizeof(PlotFinding)};
+    Slice *key = arena_allocate(&steps->arena, steps->findings.width, sizeof *key);
     while (reader_next(reader))
-        add_change(steps, reader, key);
+        add_finding(steps, reader, key);
     reader_close(reader);
     return steps;
 }
@@ -104,7 +105,7 @@ void steps_free(Steps *steps)
     if (!steps)
         return;
     list_release(&steps->key_names);
-    keyset_release(&steps->changes);
+    keyset_release(&steps->findings);
     arena_release(&steps->arena);
     free(steps);
 }
@@ -115,25 +116,25 @@ const SliceList *steps_key_names(const Steps *steps)
 }
 
 /* Returns whether a finding has the key. */
-static bool place_change(Steps *steps, const Slice *key, const PlotValue *value)
+static bool place_finding(Steps *steps, const Slice *key, const PlotValue *value)
 {
-    const size_t index = keyset_find(&steps->changes, key);
+    const size_t index = keyset_find(&steps->findings, key);
     if (index == NOT_FOUND)
         return false;
-    Change *change = keyset_payload(&steps->changes, index);
-    change->is_ambiguous |= change->series != NOT_FOUND && change->series != value->series;
-    change->series = value->series;
-    change->x = value->x;
+    PlotFinding *finding = keyset_payload(&steps->findings, index);
+    finding->is_ambiguous |= finding->series != NOT_FOUND && finding->series != value->series;
+    finding->series = value->series;
+    finding->x = value->x;
     return true;
 }
 
-static void drop_ambiguous_changes(Steps *steps)
+static void drop_ambiguous_findings(Steps *steps)
 {
     size_t count = 0;
-    for (size_t i = 0; i < steps->changes.count; i++) {
-        Change *change = keyset_payload(&steps->changes, i);
-        if (change->is_ambiguous) {
-            change->series = NOT_FOUND;
+    for (size_t i = 0; i < steps->findings.count; i++) {
+        PlotFinding *finding = keyset_payload(&steps->findings, i);
+        if (finding->is_ambiguous) {
+            finding->series = NOT_FOUND;
             count++;
         }
     }
@@ -152,7 +153,7 @@ void steps_locate(Steps *steps, Chart *chart)
         dimensions[i] = data_find_dimension(data, steps->key_names.items[i]);
     const size_t entries[] = {data->x, data->entry};
 
-    Slice *key = arena_allocate(&steps->arena, steps->changes.width, sizeof *key);
+    Slice *key = arena_allocate(&steps->arena, steps->findings.width, sizeof *key);
     bool has_match = false;
     for (PlotValue value; chart_next(chart, &value);) {
         key[KEY_MEASURE] = data->reader->names.items[value.measure];
@@ -161,46 +162,46 @@ void steps_locate(Steps *steps, Chart *chart)
         for (size_t i = 0; i < COUNT_OF(entries) && entries[i] != NOT_FOUND; i++) {
             key[KEY_ENTRY] = value.cells[entries[i]];
             key[KEY_IS_MISSING] = SLICE("");
-            has_match |= place_change(steps, key, &value);
+            has_match |= place_finding(steps, key, &value);
             key[KEY_IS_MISSING] = SLICE("missing");
-            has_match |= place_change(steps, key, &value);
+            has_match |= place_finding(steps, key, &value);
         }
     }
-    if (steps->changes.count && !has_match && chart->settings->reader.tests.count == 0)
+    if (steps->findings.count && !has_match && chart->settings->reader.tests.count == 0)
         warning("no finding in %s is for the values that are drawn" ADVICE
                 "name its measure with -c, and its entries with -x",
                 quoted(slice_of(steps->path)));
-    drop_ambiguous_changes(steps);
+    drop_ambiguous_findings(steps);
     chart->steps = steps;
 }
 
-/* From the series' previous change to its next one, or else to the series' ends. */
-static Range levels_around(const Steps *steps, const Chart *chart, const Change *change)
+/* From the series' previous finding to its next one, or else to the series' ends. */
+static Range levels_around(const Steps *steps, const Chart *chart, const PlotFinding *finding)
 {
-    Range span = chart_series(chart, change->series)->x;
-    for (size_t i = 0; i < steps->changes.count; i++) {
-        const Change *other = keyset_payload(&steps->changes, i);
-        if (other->series == change->series && other->x < change->x)
+    Range span = chart_series(chart, finding->series)->x;
+    for (size_t i = 0; i < steps->findings.count; i++) {
+        const PlotFinding *other = keyset_payload(&steps->findings, i);
+        if (other->series == finding->series && other->x < finding->x)
             span.min = fmax(span.min, other->x);
-        if (other->series == change->series && other->x > change->x)
+        if (other->series == finding->series && other->x > finding->x)
             span.max = fmin(span.max, other->x);
     }
     return span;
 }
 
-static double in_panel_unit(const Change *change, double value, const ChartPanel *panel)
+static double in_panel_unit(const PlotFinding *finding, double value, const ChartPanel *panel)
 {
-    const Unit unit = unit_parse(change->unit);
+    const Unit unit = unit_parse(finding->unit);
     return unit_fits(unit, panel->unit) ? unit_convert(value, unit, panel->unit) : value;
 }
 
 /* The old level is dashed, and the new one is solid. A drift slopes from one to the other. */
-static void plot_change(Script *script, const Change *change, Range span, const char *colour)
+static void plot_finding(Script *script, const PlotFinding *finding, Range span, const char *colour)
 {
     const PanelFrame *frame = script->frame;
-    const double factor = frame->x->factor, x = change->x * factor;
-    const double before = in_panel_unit(change, change->before, frame->panel) * frame->y->factor;
-    const double after = in_panel_unit(change, change->after, frame->panel) * frame->y->factor;
+    const double factor = frame->x->factor, x = finding->x * factor;
+    const double before = in_panel_unit(finding, finding->before, frame->panel) * frame->y->factor;
+    const double after = in_panel_unit(finding, finding->after, frame->panel) * frame->y->factor;
     element_begin(script);
     if (isnan(after))
         element_add_segment(script, (Point){x, frame->y->range.min},
@@ -211,7 +212,7 @@ static void plot_change(Script *script, const Change *change, Range span, const 
     if (isnan(after))
         return;
 
-    const bool is_drift = slice_is(change->kind, "drift");
+    const bool is_drift = slice_is(finding->kind, "drift");
     element_begin(script);
     if (!is_drift && script->metrics->has_graphics)
         element_add_segment(script, (Point){x, before}, (Point){x, after});
@@ -220,38 +221,38 @@ static void plot_change(Script *script, const Change *change, Range span, const 
     element_plot_segments(script, STROKE_THICK, colour);
 }
 
-static Slice describe_change(Chart *chart, const ChartPanel *panel, const Change *change)
+static Slice describe_finding(Chart *chart, const ChartPanel *panel, const PlotFinding *finding)
 {
     Arena *arena = &chart->arena;
     Buffer text = {0};
-    if (isfinite(change->change))
-        buffer_printf(&text, "%+.1f%% ", change->change * 100);
-    if (!isnan(change->after))
+    if (isfinite(finding->change_frac))
+        buffer_printf(&text, "%+.1f%% ", finding->change_frac * 100);
+    if (!isnan(finding->after))
         buffer_printf(
-            &text, "%s, %s to %s, ", change->verdict.data,
-            format_amount(arena, in_panel_unit(change, change->before, panel), panel->unit).data,
-            format_amount(arena, in_panel_unit(change, change->after, panel), panel->unit).data);
-    buffer_printf(&text, "%s at %s", change->kind.data, change->at.data);
-    if (change->commit.size)
-        buffer_printf(&text, " (%s)", change->commit.data);
-    const Slice result =
-        describe_value(chart, change->series, SLICE(""), slice_of(buffer_string(&text)));
+            &text, "%s, %s to %s, ", finding->verdict.data,
+            format_amount(arena, in_panel_unit(finding, finding->before, panel), panel->unit).data,
+            format_amount(arena, in_panel_unit(finding, finding->after, panel), panel->unit).data);
+    buffer_printf(&text, "%s at %s", finding->kind.data, finding->at.data);
+    if (finding->commit.size)
+        buffer_printf(&text, " (%s)", finding->commit.data);
+    const Slice result = describe_value(chart, finding->series, SLICE(""), buffer_slice(&text));
     buffer_release(&text);
     return result;
 }
 
-void steps_draw(const Steps *steps, Chart *chart, Script *script)
+void steps_draw(Chart *chart, Script *script)
 {
+    const Steps *steps = chart->steps;
     const ChartPanel *panel = script->frame->panel;
     size_t count = 0;
-    for (size_t i = 0; i < steps->changes.count; i++) {
-        const Change *change = keyset_payload(&steps->changes, i);
-        if (change->series == NOT_FOUND || !columns_have(&panel->series, change->series))
+    for (size_t i = 0; i < steps->findings.count; i++) {
+        const PlotFinding *finding = keyset_payload(&steps->findings, i);
+        if (finding->series == NOT_FOUND || !columns_have(&panel->series, finding->series))
             continue;
-        const Trend trend = trend_of_verdict(change->verdict);
-        plot_change(script, change, levels_around(steps, chart, change), trend_colour(trend));
+        const Trend trend = trend_of_verdict(finding->verdict);
+        plot_finding(script, finding, levels_around(steps, chart, finding), trend_colour(trend));
         if (++count <= MAX_FOOTNOTES)
-            script_add_footnote(script, describe_change(chart, panel, change),
+            script_add_footnote(script, describe_finding(chart, panel, finding),
                                 trend == TREND_OTHER ? NULL : trend_colour(trend));
     }
     if (count > MAX_FOOTNOTES)

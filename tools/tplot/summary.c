@@ -4,11 +4,18 @@
 
 enum { SORT_BUDGET_BYTES = 2 << 20 };
 
+const char *trend_name(Trend trend)
+{
+    static const char *const names[] = {
+        [TREND_OTHER] = "other", [TREND_BETTER] = "better", [TREND_WORSE] = "worse"};
+    return names[trend];
+}
+
 Trend trend_of_verdict(Slice verdict)
 {
-    if (slice_is(verdict, "worse"))
+    if (slice_is(verdict, trend_name(TREND_WORSE)))
         return TREND_WORSE;
-    return slice_is(verdict, "better") ? TREND_BETTER : TREND_OTHER;
+    return slice_is(verdict, trend_name(TREND_BETTER)) ? TREND_BETTER : TREND_OTHER;
 }
 
 static void pool_add(Pool *pool, const PlotData *data, const PlotValue *value)

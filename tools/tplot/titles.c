@@ -97,7 +97,7 @@ static void label_series(Chart *chart, const ChartPanel *panel, Buffer *text)
         if (is_chosen[measure])
             add_words(text, column_title(&chart->arena, label_part(chart, series, measure)));
         chart_series(chart, series)->label =
-            text->size ? arena_copy(&chart->arena, buffer_slice(text)) : SLICE("(none)");
+            text->size ? arena_copy(&chart->arena, buffer_slice(text)) : NO_NAME;
     }
     free(is_chosen);
 }
@@ -157,7 +157,7 @@ static Slice name_split(Chart *chart, size_t panel, Buffer *text)
 {
     text->size = 0;
     add_cell(text, &chart->data->dimensions[chart->data->split], chart_split_cell(chart, panel));
-    return text->size ? arena_copy(&chart->arena, buffer_slice(text)) : SLICE("(none)");
+    return text->size ? arena_copy(&chart->arena, buffer_slice(text)) : NO_NAME;
 }
 
 void assign_titles(Chart *chart)
@@ -183,7 +183,8 @@ Slice describe_value(Chart *chart, size_t series, Slice where, Slice what)
     add_words(&text, where);
     const Slice name = fit_text(arena, buffer_slice(&text), MAX_NAME_WIDTH);
     buffer_release(&text);
-    return arena_printf(arena, "%s%s%s", name.data, name.size ? ": " : "", what.data);
+    return arena_printf(arena, "%s%s%.*s", name.data, name.size ? ": " : "", (int)what.size,
+                        what.data);
 }
 
 SliceList panel_legend(Chart *chart, const ChartPanel *panel)

@@ -38,6 +38,13 @@ static inline void range_include(Range *range, double value)
     range->max = value > range->max ? value : range->max;
 }
 
+/* Adds the range's size, divided by `divisor`, at each end. */
+static inline Range range_pad(Range range, double divisor)
+{
+    const double margin = (range.max - range.min) / divisor;
+    return (Range){range.min - margin, range.max + margin};
+}
+
 /* How far along the range a value lies, from 0 to 1. */
 static inline double range_share(Range range, double value, bool is_log)
 {
@@ -223,6 +230,13 @@ static inline ChartSeries *chart_series(const Chart *chart, size_t index)
     return keyset_payload(&chart->series, index);
 }
 
+/* How many points or tooltips a series may have, given a limit for each and one for all. */
+static inline size_t chart_series_budget(const Chart *chart, size_t series_max, size_t chart_max)
+{
+    const size_t share = chart_max / chart->series.count;
+    return share < series_max ? share : series_max;
+}
+
 /* The cell that a series has in one of the data's groups. */
 Slice chart_group_cell(const Chart *chart, size_t series, size_t group);
 
@@ -236,6 +250,9 @@ double chart_mark(const Chart *chart, const ChartPanel *panel, size_t mark);
 
 typedef enum { TREND_OTHER, TREND_BETTER, TREND_WORSE } Trend;
 
+const char *trend_name(Trend trend);
+Trend trend_of_verdict(Slice verdict);
+
 /* The values of one series that have the same x. */
 typedef struct {
     size_t series;
@@ -246,10 +263,7 @@ typedef struct {
     Trend trend;      /* worse if any row is; else better if any row is */
 } Pool;
 
-Trend trend_of_verdict(Slice verdict);
-
-/* Returns the pools as the payloads of a set, which the caller releases. More than `max` is an
- * error. */
+/* The caller releases the set, whose payloads are the pools. More than `max` is an error. */
 KeySet gather_pools(Chart *chart, size_t max);
 double pool_mean(const Pool *pool);
 
@@ -258,8 +272,7 @@ double pool_deviation(const Pool *pool);
 
 #define SPREAD_NOTE "error bars: ± 1 standard deviation"
 
-/* Includes a value, and its error bar unless that is NaN. A logarithmic axis may cut the bar off.
- */
+/* Includes a value, and its error bar unless that is NaN. A logarithmic axis may cut the bar. */
 void include_error_bar(Range *range, double value, double deviation, bool is_log);
 
 /* Reads the values in ascending order, one series after another. */
@@ -281,6 +294,7 @@ double sorted_value(SortedValues *sorted, double position);
 /* titles.c: the words for series and panels. */
 
 #define NAME_SEPARATOR " · "
+#define NO_NAME SLICE("(none)")
 
 /* Sets each series' `label`, and each panel's `y_name`, `split` and `subtitle`. */
 void assign_titles(Chart *chart);
@@ -534,7 +548,7 @@ const SliceList *steps_key_names(const Steps *steps);
 void steps_locate(Steps *steps, Chart *chart);
 
 /* Adds the current panel's findings: the levels in the plot, and a footnote for each. */
-void steps_draw(const Steps *steps, Chart *chart, Script *script);
+void steps_draw(Chart *chart, Script *script);
 
 /* The kinds of chart. Each has its own file, except that lines.c also draws points. */
 

@@ -11,6 +11,7 @@
  * and noise), cut.c (the test of one step), steps.c (the search for steps) and drift.c.
  */
 #include "io/output.h"
+#include "stats/chronology.h"
 #include "tstep.h"
 
 static const Command command = {
@@ -85,13 +86,6 @@ static Operands parse_command_line(Settings *settings, int argc, char **argv)
     schema->needs_oldest_first = true;
     schema->is_gate = gate_is_enabled(&settings->gate);
     return files;
-}
-
-static const char *default_by(const Reader *reader)
-{
-    if (column_named(&reader->names, SLICE("date")) != NOT_FOUND)
-        return "date";
-    return column_named(&reader->names, SLICE("commit")) != NOT_FOUND ? "commit" : NULL;
 }
 
 /* The default --min-change never hides a change that would fail the gate. */
@@ -339,7 +333,7 @@ int main(int argc, char **argv)
     Job job = {.settings = &settings, .limits = limits_read(&settings.gate)};
     Reader *reader = reader_open(&settings.reader, files);
     if (!settings.schema.by)
-        settings.schema.by = default_by(reader);
+        settings.schema.by = default_entry_column(&reader->names);
     job.schema = schema_make(&settings.schema, reader);
     job.history = history_read(&job.schema, reader);
     schema_check_directions(&job.schema);
