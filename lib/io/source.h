@@ -5,14 +5,14 @@
 
 /* The first member of each kind of source. */
 typedef struct Source {
-    /* Waits for at least one byte, stores at most `room` and returns how many; 0 at the end. */
+    /*
+     * Waits for at least one byte, stores at most `room` and returns how many; 0 at the end. `room`
+     * is at least 4 KiB.
+     */
     size_t (*read)(struct Source *source, char *into, size_t room);
     /* Frees the source and those beneath it. */
     void (*close)(struct Source *source);
 } Source;
-
-/* Every read is given at least this much room. */
-enum { SOURCE_MIN_ROOM = 4096 };
 
 /*
  * Decoders take over `inner` and copy `start`, the bytes already read from it. They borrow `place`
