@@ -139,6 +139,15 @@ load benchreport
     fails_gate '--brief --baseline a.json --fail-over 3 --strict b.json' '1 unsure'
 }
 
+@test "--strict fails on a reader's warning, and on a change that the gate leaves out" {
+    jq '.meta.version.json = {major: 2, minor: 0, patch: 0, string: "2.0.0"}' old.json >future.json
+    fails_gate '--brief --baseline old.json --strict future.json' '^nvb2tsv: .*version'
+    runs a m=10 && runs b m=10
+    write a/quality.csv model,score m,0.9
+    write b/quality.csv model,score m,0.4
+    fails_gate '--brief --baseline a --strict b' 'b/quality.csv: values changed that have no direction'
+}
+
 # trace FILE TRANSFER COMPUTE: 200 queries. COMPUTE is a jq expression of the query's number.
 trace() {
     jq -n "[range(200) | {startComputeMs: ., h2dMs: $2, d2hMs: 0, computeMs: ($3)} | .latencyMs = .h2dMs + .computeMs]" >"$1"
@@ -148,6 +157,7 @@ trace() {
     trace base.json 1 2
     trace tail.json 1 'if . % 20 == 0 then 5 else 2 end'
     fails_gate '--brief --baseline base.json tail.json' '\+100%.*latencyMs_p99'
+    fails_gate '--brief --baseline base.json -c all tail.json' '\+100%.*latencyMs_p99'
     reports '--brief --baseline base.json --fail-over 150 tail.json'
     trace mild.json 1 'if . % 20 == 0 then 3 else 2 end'
     reports '--brief --baseline base.json --fail-over 5 mild.json'

@@ -16,7 +16,7 @@ past() {
 @test "a run appends its figures as a long table, with one date" {
     write night.csv model,gpu,time_ms a,h100,1 a,h100,2 a,h100,9 b,h100,4
     reports '--history h.tsv --set commit=c1 --set date=2026-03-01 --fail-over 5 night.csv fp32.profile.json'
-    has 'The gate passed' 'Changes in 1 runs up to 2026-03-01: none'
+    has 'The gate passed' 'Runs up to 2026-03-01: 1. Changes: none'
     gives 'sed -n "1,3p; \$p" h.tsv' 'date\tcommit\tresult_file\tbenchmark\tmetric\tvalue\tunit\tstatus' \
         '2026-03-01\tc1\tnight.csv\ta h100\ttime_ms\t2\tms\tok' '2026-03-01\tc1\tnight.csv\tb h100\ttime_ms\t4\tms\tok' \
         '2026-03-01\tc1\tfp32.profile.json\ttotal\taverageMs\t4\tms\tok'
@@ -40,6 +40,14 @@ past() {
     has 'Worst: +40% since 2026-02-01 in large time_ms' '| step | 2026-02-01 | 10 ms | 14 ms |' '## Trends' 'large: time_ms'
     write limits match,measure,fail_over,since '^large$,time_ms,5,2026-02-04'
     reports '--brief --history h.tsv --set date=2026-02-05 --limits limits night.csv'
+}
+
+@test "the summary names the file that changed, and the measures that are not gated" {
+    past 12 large time_ms 10 ms
+    write night.csv model,time_ms,memory_mb large,14,80
+    write other.csv model,time_ms large,3
+    fails_gate '--brief --history h.tsv night.csv other.csv' '\+40%'
+    has 'in night.csv large time_ms' 'Not gated in Table: memory_mb'
 }
 
 @test "memory and --higher keep their direction in the history" {

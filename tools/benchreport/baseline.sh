@@ -104,12 +104,11 @@ check_crashed_runs() {
 # With several kinds, an option applies only to those that have its first name as a column or a cell.
 choose_options() {
     local at name
-    options=(--for-each result_file) has_chosen_measures=''
+    options=(--for-each result_file)
     for ((at = 0; at < ${#column_options[@]}; at += 2)); do
         name=${column_options[at + 1]%%,*}
         if ((${#groups[@]} == 1)) || [[ $name == ?(all) ]] || (($(tr '\t' '\n' <"$1" | grep -cixF -e "$name"))); then
             options+=("${column_options[@]:at:2}") is_applied[at]=yes
-            [[ ${column_options[at]} != @(-c|--columns) ]] || has_chosen_measures=yes
         fi
     done
     if grep -q "${TAB}accuracy_failures$TAB" "$1"; then options+=(--lower accuracy_failures); fi
@@ -184,9 +183,13 @@ compare() {
     judge "$work/baseline" "$work/new" "${options[@]}"
     [[ $measure != measure_nvbench ]] || add_axes "$base_list$new_list"
     add_findings "$work/verdicts" "$subject"
+    cells "$work/verdicts" measure | sort -u >"$work/compared-measures"
     [[ -n $is_gate ]] || return 0
     if [[ -z $is_gated ]]; then
         for item in $new_list; do ungated+=("${sources[item]}"); done
+        if [[ -n $strict && -n $(cells "$work/verdicts" verdict --where 'verdict!~^(same|better|new)$') ]]; then
+            warn "${sources[item]}: values changed that have no direction or no limit; see --higher and --lower"
+        fi
         return
     fi
 
@@ -203,7 +206,7 @@ compare() {
         [[ -n ${is_compared[${captions[item]}]:-} ]] ||
             die "${sources[item]}: nothing to compare: no benchmark has a value here and in ${sources[partners[item]]}"
     done
-    note_ungated_measures
+    note_ungated_measures "$work/baseline"
 }
 
 # A tail is noisy, so it counts only from a large change.
@@ -217,12 +220,12 @@ compare_tails() {
     add_findings "$work/verdicts" 'Slowest 1% of queries'
 }
 
+# note_ungated_measures FILE: those of its measures that are not in "$work/compared-measures".
 note_ungated_measures() {
     local list
-    cells "$work/verdicts" measure | sort -u >"$work/gated"
-    if grep -qx value "$work/gated"; then return; fi # a long table has all its measures in that column
-    list=$(head -n 100 "$work/baseline" | tcmp --values --for-each result_file -c all 2>/dev/null | cells - metric |
-        sort -u | comm -23 - "$work/gated" | paste -sd ' ') || return 0
+    if grep -qx value "$work/compared-measures"; then return; fi # a long table has all its measures in that column
+    list=$(head -n 100 "$1" | tcmp --values --for-each result_file -c all 2>/dev/null | cells - metric |
+        sort -u | comm -23 - "$work/compared-measures" | paste -sd ' ') || return 0
     [[ -z $list ]] || notes+=("Not gated in $kind_title: ${list// /, }.")
 }
 
@@ -241,7 +244,7 @@ compare_with_baseline() {
     ((${#order[@]})) || die "${baselines[0]}: nothing in the baseline is like what is reported"
     for batch in "${order[@]}"; do
         compare "${batches[$batch]}"
-        [[ $measure != measure_trace || -n $has_chosen_measures ]] || compare_tails
+        if [[ $measure == measure_trace ]] && grep -qx latencyMs "$work/compared-measures"; then compare_tails; fi
     done
     check_options_applied
     ((gated_count)) || die "${ungated[0]}: a gate needs a time or a rate, such as a column time_ms, and a limit for it"
@@ -249,9 +252,7 @@ compare_with_baseline() {
 
     # A row of the limits is unused only if no kind has used it.
     sort -n "$work/unmatched" | uniq -c | while read -r count line; do
-        ((count >= run_count)) || continue
-        warn "$limits:$line: this limit matches nothing"
-        [[ -z $strict ]] || status=1
+        ((count < run_count)) || warn "$limits:$line: this limit matches nothing"
     done
     for item in "${base_items[@]}"; do
         [[ -z ${partners[item]:-} && ${kinds[item]} != unknown ]] || continue

@@ -14,9 +14,11 @@ figures() {
             warn "rows that differ in the column 'file' are pooled as samples; choose keys with -g"
         fi
         tcmp --values "${options[@]}" -o "$work/values" "$work/new"
+        cells "$work/values" metric | sort -u >"$work/compared-measures"
+        [[ -z $is_gate ]] || note_ungated_measures "$work/new"
         count_before "$work/values" metric
         # The keys after the first become one cell.
-        cut -f "1-$key_count" "$work/values" | sed 's/$/\t/; s/\t/\n/; s/\t/ /g; s/ $//; s/\n/\t/' >"$work/keys"
+        cut -f "1-$key_count" "$work/values" | sed 's/$/\t/; s/\t/\n/; s/\t/ /g; s/ *$//; s/\n/\t/' >"$work/keys"
         cut -f "$((key_count + 1))-" "$work/values" | paste "$work/keys" - | tail -n +2
     done
     check_options_applied
@@ -122,7 +124,6 @@ extend_history() {
     calc -o "$history" "$work/history"
     exec 9>&-
 
-    [[ -z $strict || ! -s $work/messages ]] || status=1
     entry_count=$(cells "$work/history" date "${own_rows[@]}" | sort -u -T "$work" | wc -l)
     add_findings "$work/steps" Changes --rename before=base --rename after=new
 }

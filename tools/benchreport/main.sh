@@ -110,6 +110,7 @@ main() {
     find_items
     ((${#baselines[@]} == 0)) || compare_with_baseline
     [[ -z $history ]] || extend_history
+    [[ -z $strict || ! -s $work/messages ]] || status=1
     start_page
     if [[ -z $brief ]]; then
         show_all_findings

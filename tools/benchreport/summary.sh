@@ -28,9 +28,12 @@ choose_columns() {
             keys+=,$at
         fi
     done
-    [[ -z $history ]] || keys=${keys/,2,/,},2 # the benchmark before its metric
+    if [[ -n $history ]]; then
+        keys=${keys/,2,/,},2 rest=kind,at,base,new,unit # the benchmark before its metric
+        # tstep lists only what changed, so one file among many may be the only one here.
+        ((${#new_items[@]} == 1)) || keys=,1${keys/#,1,/,}
+    fi
     [[ -n $keys ]] || keys=,1,$((key_count + 1))
-    [[ -z $history ]] || rest=kind,at,base,new,unit
     if has_column previous_commit; then rest=${rest/at,/at,commit,},previous_commit; fi
     shown=verdict,change_frac$keys,$rest
 }
@@ -56,12 +59,12 @@ show_worst() {
     cells "$file" verdict,_change,gate --top 1 | IFS=$SEP read -r verdict change gate
     [[ $verdict == @(worse|missing) || $gate == fail ]] || return 0
     choose_columns "$file"
-    printf -v name %b "$(cells "$file" "${keys#,}" --top 1 | tr -s "$SEP" ' ')"
+    printf -v name %b "$(cells "$file" "${keys#,}" --top 1 | tr -s "$SEP" ' ' | sed 's/^ //; s/ $//')"
     shorten name 80
     [[ -z $change ]] || printf -v verdict '%+.1f%%' "$change"
     [[ $verdict != missing && (-z $history || $verdict != changed) ]] || verdict='no value'
     [[ -z $history ]] || verdict+=" since $(cells "$file" at --top 1)"
-    paragraph "Worst: ${verdict/.0%/%} in ${name% }" worst
+    paragraph "Worst: ${verdict/.0%/%} in $name" worst
 }
 
 show_outcome() {
@@ -80,9 +83,9 @@ show_outcome() {
     for verdict in "${VERDICTS[@]::2}" 'missing or changed' "${VERDICTS[@]:2}"; do
         [[ -z ${tally[$verdict]:-} ]] || counts+=("${tally[$verdict]} $verdict")
     done
-    ((${#missing_files[@]} == 0)) || counts+=("${#missing_files[@]} missing files")
+    ((${#missing_files[@]} == 0)) || counts+=("${#missing_files[@]} missing file${missing_files[1]:+s}")
     printf -v list '%s, ' "${counts[@]:-none}"
-    if [[ -n $history ]]; then list="Changes in $entry_count runs up to $date: $list"; else list="Compared: $list"; fi
+    if [[ -n $history ]]; then list="Runs up to $date: $entry_count. Changes: $list"; else list="Compared: $list"; fi
     paragraph "${list%, }.${fail_over:+ The limit is $fail_over%${limits:+, or that of the benchmark}.}"
     [[ -n $history ]] || show_geomeans
     html '</section>'
