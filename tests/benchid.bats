@@ -81,6 +81,8 @@ END
     for tool in trace2csv kerntop tracetop ncu2tsv json2tsv pmc2tsv infini2tsv; do
         exits 2 "$tool new.json"
         said 'this is NVBench output.* read it with nvb2tsv$'
+        exits 2 "$tool load.log"
+        tail -n 1 ../err | grep -q 'read it with logavg --preset loadtime$'
     done
     refuses 'nvb2tsv load.log' 'load.log:1: .*read it with logavg --preset loadtime$'
     exits 1 'logavg --preset go trace.json'

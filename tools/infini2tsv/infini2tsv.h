@@ -82,9 +82,9 @@ typedef struct {
 typedef struct {
     const char *columns; /* separated by spaces */
     void (*add_rows)(ViewOutput *output, const Run *run);
-} View;
+} RunView;
 
-extern const View runs_view, metrics_view, info_view, series_view;
+extern const RunView runs_view, metrics_view, info_view, series_view;
 
 /* Starts a row at the view's first column. The labels are filled in when the row is written. */
 static inline Writer *view_begin_row(const ViewOutput *output)

@@ -52,7 +52,7 @@ typedef enum { KEPT_NONE, KEPT_WITH_DEVICE, KEPT_WITHOUT_DEVICE } KeptRuns;
 
 typedef struct {
     const Settings *settings;
-    const View *view;
+    const RunView *view;
     Regex *run_pattern;
     RunReader reader;
     Writer writer;
@@ -96,7 +96,7 @@ static Operands parse_command_line(Settings *settings, int argc, char **argv)
     return operands;
 }
 
-static const View *chosen_view(const Settings *settings)
+static const RunView *chosen_view(const Settings *settings)
 {
     if (settings->metrics)
         return &metrics_view;
@@ -172,13 +172,13 @@ static bool read_operand(Job *job, const char *path)
     tree_release(&tree);
 
     const bool is_empty_dump = !is_tree && reader->foreign_count == 0;
-    if (is_whole && reader->known_count == 0 && !is_empty_dump) {
-        const char *advice = identify_advice(input_name(path), "infini2tsv");
+    if (reader->known_count > 0 || (is_whole && is_empty_dump))
+        return is_whole;
+    const char *advice = identify_advice(input_name(path), "infini2tsv");
+    if (is_whole || advice)
         warning_at((Place){input_name(path), 0}, "there is no InfiniBench result here%s%s",
                    advice ? "; " : "", advice ? advice : "");
-        return false;
-    }
-    return is_whole;
+    return false;
 }
 
 static int oldest_first(const void *left, const void *right)

@@ -157,4 +157,4 @@ static void add_series(ViewOutput *output, const Run *run)
     }
 }
 
-const View series_view = {"run_id time testcase metric x_name x value unit", add_series};
+const RunView series_view = {"run_id time testcase metric x_name x value unit", add_series};

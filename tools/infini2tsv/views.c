@@ -78,9 +78,9 @@ static void add_run(ViewOutput *output, const Run *run)
     writer_end_row(writer);
 }
 
-const View runs_view = {"testcase operation inputs device_name latency_ms tflops "
-                        "bandwidth_gb_per_s accuracy status time run_id path",
-                        add_run};
+const RunView runs_view = {"testcase operation inputs device_name latency_ms tflops "
+                           "bandwidth_gb_per_s accuracy status time run_id path",
+                           add_run};
 
 static bool is_scalar(const JsonNode *metric)
 {
@@ -104,7 +104,7 @@ static void add_metrics(ViewOutput *output, const Run *run)
     }
 }
 
-const View metrics_view = {
+const RunView metrics_view = {
     "testcase operation inputs device_name metric value unit status time run_id", add_metrics};
 
 typedef struct {
@@ -133,4 +133,4 @@ static void add_info(ViewOutput *output, const Run *run)
     }
 }
 
-const View info_view = {"run_id time key value", add_info};
+const RunView info_view = {"run_id time key value", add_info};

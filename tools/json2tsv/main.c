@@ -4,6 +4,7 @@
  * from the preset whose signature the first input meets. records.c then reads each record, fields.c
  * computes the expressions for it, and rows.c writes its rows.
  */
+#include "formats/identify.h"
 #include "formats/json_kind.h"
 #include "io/output.h"
 #include "json2tsv.h"
@@ -133,15 +134,16 @@ static noreturn void refuse_input(Input *input, const char *expected)
     if (kind && expected)
         die_at(file, "this is %s, not %s", kind->preset.description, expected);
 
+    identify_on_error("json2tsv");
     ArraySearch search = {.paths.width = 1};
     const JsonError error = json_peek(input, note_array, &search);
     static const char advice[] = "remove any text before the JSON, or read a log with logavg";
     if (strncmp(error.cause, "not JSON: bad", strlen("not JSON: bad")) == 0)
-        die_at(error.place, "%s; %s", error.cause, advice);
+        die_at(error.place, "%s" ADVICE "%s", error.cause, advice);
     if (error.cause[0])
         die_at(error.place, "%s", error.cause);
     if (!search.has_container) /* a log that starts with a date starts with a JSON number */
-        die_at(file, "the input does not start with a JSON object or array; %s", advice);
+        die_at(file, "the input does not start with a JSON object or array" ADVICE "%s", advice);
     search.text.size = 0;
     for (size_t i = 0; i < search.paths.count; i++)
         buffer_printf(&search.text, "%s-r '%s'", i ? " or " : "",
