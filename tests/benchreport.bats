@@ -156,7 +156,7 @@ load benchreport
     touch page history inner-page inner-history
     gives "unshare -rm sh -ec 'mount --bind page inner-page; mount --bind history inner-history
         for day in 1 2; do benchreport --history inner-history --set date=2026-01-0\$day -o inner-page load.log; done'"
-    gives 'grep -o "in 2 runs" page; wc -l <history; cat inner-*' 'in 2 runs' 7
+    gives 'grep -o ": 2. Changes" page; wc -l <history; cat inner-*' ': 2. Changes' 7
 }
 
 @test "a gnuplot that fails is an error, and one that is absent costs only the charts" {

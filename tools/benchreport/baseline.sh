@@ -179,10 +179,9 @@ compare() {
     "$measure" "$new_list" new >"$work/measured"
     relabel captions "$new_list" <"$work/measured" >"$work/new"
     choose_options "$work/baseline"
-    name_subject "$work/baseline"
     judge "$work/baseline" "$work/new" "${options[@]}"
     [[ $measure != measure_nvbench ]] || add_axes "$base_list$new_list"
-    add_findings "$work/verdicts" "$subject"
+    add_findings "$work/verdicts" "$(subject_of "$work/baseline")"
     cells "$work/verdicts" measure | sort -u >"$work/compared-measures"
     [[ -n $is_gate ]] || return 0
     if [[ -z $is_gated ]]; then

@@ -124,7 +124,7 @@ extend_history() {
     calc -o "$history" "$work/history"
     exec 9>&-
 
-    entry_count=$(cells "$work/history" date "${own_rows[@]}" | sort -u -T "$work" | wc -l)
+    entry_count=$(distinct_count "$work/history" date "${own_rows[@]}")
     add_findings "$work/steps" Changes --rename before=base --rename after=new
 }
 

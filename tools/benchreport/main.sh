@@ -95,7 +95,7 @@ main() {
     [[ -e /dev/fd/2 ]] || exec 2>/dev/null
     # cron's PATH is short, and the filters are installed beside this script.
     PATH=$(dirname "$(readlink -f "$0")"):$PATH
-    local error
+    local error group
     status=0 unfinished='' is_delivered=''
     work=$(mktemp -d "${TMPDIR:-/var/tmp}/benchpipe-XXXXXX" 2>/dev/null) ||
         die "${TMPDIR:-/var/tmp}: cannot make a temporary folder (set TMPDIR)"
@@ -114,7 +114,7 @@ main() {
     start_page
     if [[ -z $brief ]]; then
         show_all_findings
-        show_kinds
+        for group in "${groups[@]}"; do show_kind "${members[$group]}"; done
         show_left_out
     fi >"$work/details"
     show_summary >"$work/summary"

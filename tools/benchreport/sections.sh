@@ -4,11 +4,10 @@
 MAX_VARIANTS=12 MAX_CONFIGS=20 MAX_SUBJECT_BYTES=50
 failed_runs=0
 
-# show_KIND 'ITEM...' writes the section below its heading. show_kinds prepares these for it:
-#     "$work/rows"   the reader's rows
+# show_KIND 'ITEM...' writes the section below its heading. The reader's rows are in "$work/rows".
+# It may also use two local variables of its caller, show_kind:
 #     subject        the heading
 #     file_column    "result_file," if there are several files, to start a list of columns
-#     for_each       the same, as an option of tcmp
 
 # is_several 'ITEM...'
 is_several() {
@@ -26,25 +25,26 @@ rows_of() {
     if is_several "$1"; then run_reader "$@" | relabel titles "$1"; else run_reader "$@" | cut -f 2-; fi
 }
 
-# Sets `keys` for the rows of "$work/values". If --from-name names the rows, the keys that have only
+# row_keys FILE: prints the keys of its pivot. If --from-name names the rows, the keys that have only
 # one value in each file are left out: they describe the file, as a model or a backend does.
-choose_row_keys() {
-    local at files
-    count_before "$work/values" metric
-    keys=result_name,$(seq -s , 2 $((key_count + 1)))
-    files=$(cells "$work/values" result_name,result_file | sort -u | wc -l)
-    [[ -n $(cells "$work/values" result_name --top 1) ]] || return 0
-    keys=result_name sorted=(--sort result_name)
+row_keys() {
+    local at files keys=result_name
+    count_before "$1" metric
+    if [[ -z $(cells "$1" result_name --top 1) ]]; then
+        echo "$keys,$(seq -s , 2 $((key_count + 1)))"
+        return
+    fi
+    files=$(distinct_count "$1" result_name,result_file)
     for ((at = 2; at <= key_count; at++)); do
-        (($(cells "$work/values" "result_name,result_file,$at" | sort -u | wc -l) == files)) || keys+=,$at
+        (($(distinct_count "$1" "result_name,result_file,$at") == files)) || keys+=,$at
     done
-    keys+=,metric
+    echo "$keys,metric"
 }
 
 # side_by_side FILE [MDTABLE_OPTION]...: the table. Several files that share keys get a column each:
 # one for each file, or for each value of the last group of --from-name.
 side_by_side() {
-    local keys variants rows values sorted=()
+    local keys variants rows
     read_header "$1"
     if [[ ${columns[0]} != result_file || $(row_count "$1") == 0 ]]; then
         long_table "$1" --spread
@@ -52,15 +52,15 @@ side_by_side() {
     fi
     tcmp --values --for-each result_file "$1" 2>/dev/null |
         calc --extract 'result_file=^(?:(?<result_name>.*) / )?(?<result_file>.*)$' >"$work/values"
-    choose_row_keys
-    variants=$(cells "$work/values" result_file | sort -u | wc -l)
-    rows=$(cells "$work/values" "$keys" | sort -u | wc -l)
-    values=$(row_count "$work/values")
-    if ((variants < 2 || variants > MAX_VARIANTS || rows >= values)); then
+    keys=$(row_keys "$work/values")
+    variants=$(distinct_count "$work/values" result_file)
+    rows=$(distinct_count "$work/values" "$keys")
+    if ((variants < 2 || variants > MAX_VARIANTS || rows >= $(row_count "$work/values"))); then
         long_table "$1" --spread
         return
     fi
-    table "$work/values" --pivot result_file -g "$keys" -c value --drop-constant "${sorted[@]}" "${@:2}"
+    [[ -z $(cells "$work/values" result_name --top 1) ]] || set -- "$@" --sort result_name
+    table "$work/values" --pivot result_file -g "$keys" -c value --drop-constant "${@:2}"
     ((rows <= max_rows)) || paragraph "These are the first $max_rows of $rows rows." note
     fold 'All measures' long_table "$1" --spread
 }
@@ -104,7 +104,7 @@ show_trtexec() {
     local medians=latency_ms_median,compute_ms_median,enqueue_ms_median,h2d_ms_median,d2h_ms_median
     long_table "$work/rows" -c "${file_column}latency_ms_median,latency_ms_p99,queries_per_s,failed,status"
     chart "$work/rows" 'Median times' --kind bar -c "$medians"
-    tcmp --values -c all "${for_each[@]}" "$work/rows" >"$work/part"
+    tcmp --values -c all ${file_column:+--for-each result_file} "$work/rows" >"$work/part"
     fold 'All measures' long_table "$work/part"
 }
 
@@ -228,8 +228,8 @@ is_crashed_log() {
     [[ ${readers[$2]} == logavg* && ${sources[$1]} != *.@(md|json) ]]
 }
 
-# name_subject FILE: sets `subject` to the kind's title and the first names of its benchmarks.
-name_subject() {
+# subject_of FILE: prints the kind's title and the first names of its benchmarks.
+subject_of() {
     local column found=() count=0 list=''
     read_header "$1"
     for column in "${columns[@]}"; do
@@ -241,28 +241,26 @@ name_subject() {
         list+=", ${found[count++]}"
     done
     ((count == 0 || count == ${#found[@]})) || list+=" and $((${#found[@]} - count)) more"
-    printf -v subject '%s%b' "$kind_title" "${list/#,/:}"
+    printf '%s%b' "$kind_title" "${list/#,/:}"
 }
 
-show_kinds() {
-    local group item items list crashed from failed
-    for group in "${groups[@]}"; do
-        items=${members[$group]} crashed='' file_column='' for_each=()
-        read -r -a list <<<"$items"
-        look_up_kind "${list[0]}"
-        for item in $(unknown_beside "$items"); do
-            if is_crashed_log "$item" "${list[0]}"; then crashed+=" $item"; fi
-        done
-        items+=$crashed
-        if is_several "$items"; then file_column='result_file,' for_each=(--for-each result_file); fi
-        rows_of "$items" ${crashed:+--fail-empty} >"$work/rows"
-        name_subject "$work/rows"
-        heading 2 "$subject"
-        if ((${#list[@]} > 1)); then from="${#list[@]} files"; else from=${sources[list[0]]#"$work"/pipe-*/}; fi
-        failed=$(failed_row_count "$work/rows")
-        ((failed == 0)) || from+="; failed runs: $failed"
-        failed_runs=$((failed_runs + failed))
-        paragraph "From $from." note
-        if (($(row_count "$work/rows") > 0)); then "$show" "$items"; else paragraph 'It has no rows.'; fi
+# show_kind 'ITEM...': one section, for the files of one group and the runs beside them that crashed.
+show_kind() {
+    local subject file_column='' item list crashed='' from failed
+    read -r -a list <<<"$1"
+    look_up_kind "${list[0]}"
+    for item in $(unknown_beside "$1"); do
+        if is_crashed_log "$item" "${list[0]}"; then crashed+=" $item"; fi
     done
+    if is_several "$1$crashed"; then file_column='result_file,'; fi
+    rows_of "$1$crashed" ${crashed:+--fail-empty} >"$work/rows"
+
+    subject=$(subject_of "$work/rows")
+    heading 2 "$subject"
+    if is_several "$1"; then from="${#list[@]} files"; else from=${sources[list[0]]#"$work"/pipe-*/}; fi
+    failed=$(failed_row_count "$work/rows")
+    ((failed == 0)) || from+="; failed runs: $failed"
+    failed_runs=$((failed_runs + failed))
+    paragraph "From $from." note
+    if (($(row_count "$work/rows") > 0)); then "$show" "$1$crashed"; else paragraph 'It has no rows.'; fi
 }

@@ -22,6 +22,11 @@ cells() {
     pick "$1" --no-header -c "${@:2}" | tr '\t' "$SEP"
 }
 
+# distinct_count FILE COLUMNS [MDTABLE_OPTION]...: the number of different rows in those columns.
+distinct_count() {
+    cells "$@" | sort -u -T "$work" | wc -l
+}
+
 # The distinct lines of standard input, in first-seen order.
 distinct() {
     cat -n | sort -s -u -t "$TAB" -k 2 -T "$work" | sort -n -T "$work" | cut -f 2-
