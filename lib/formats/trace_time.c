@@ -5,17 +5,12 @@
 
 enum { DECIMALS = 3, MAX_SAFE_DIGITS = 18, MAX_EXPONENT = 9999 };
 
-static inline bool are_eight_digits(uint64_t values)
-{
-    return ((values | (values + EACH_BYTE(6))) & EACH_BYTE(0xf0)) == 0;
-}
-
 /* Appends the digits to `value`, which has room for them. False if there is any other byte. */
 static inline bool append_digits(Slice digits, int64_t *value)
 {
     for (; digits.size >= sizeof(uint64_t); digits = slice_skip(digits, sizeof(uint64_t))) {
         const uint64_t values = word_load(digits.data) ^ EACH_BYTE('0');
-        if (!are_eight_digits(values))
+        if (!word_holds_digits(values))
             return false;
         *value = *value * 100000000 + word_digits_value(values);
     }
