@@ -285,7 +285,8 @@ trace() {
 @test "rows that differ only in a column 'file' cannot hide a regression as noise" {
     write a.csv file,time_ms x,10 y,100
     write b.csv file,time_ms x,20 y,50
-    refuses 'benchreport --brief --baseline a.csv --fail-over 5 b.csv' "differ in the column 'file'"
+    exits 2 'benchreport --brief --baseline a.csv --fail-over 5 b.csv'
+    grep -q "cannot judge .* differ in 'file'" ../err
     fails_gate '--brief -g file --baseline a.csv b.csv' '\+100%'
     fails_gate '--brief --strict --history h.tsv b.csv' 'pooled as samples'
 }

@@ -114,17 +114,6 @@ choose_options() {
     if grep -q "${TAB}accuracy_failures$TAB" "$1"; then options+=(--lower accuracy_failures); fi
 }
 
-# pools_files FILE: whether its rows differ only in a column `file`, so that they count as samples.
-# tcmp says so only if `file` is the only key, and here `result_file` is another.
-pools_files() {
-    read_header "$1"
-    has_column file || return 1
-    [[ " ${options[*]} " != *\ @(-g|--group)\ * ]] || return 1
-    tcmp --values "${options[@]}" -o "$work/pooled" "$1" 2>/dev/null || return 1
-    count_before "$work/pooled" metric
-    ((key_count == 1)) && [[ -n $(cells "$1" result_file,file | sort -u | cut -d "$SEP" -f 1 | uniq -d) ]]
-}
-
 check_options_applied() {
     local at
     for ((at = 0; at < ${#column_options[@]}; at += 2)); do
@@ -190,10 +179,6 @@ compare() {
             warn "${sources[item]}: values changed that have no direction or no limit; see --higher and --lower"
         fi
         return
-    fi
-
-    if pools_files "$work/new" && [[ -n $(cells "$work/verdicts" gate --where verdict=unsure) ]]; then
-        die "cannot judge a table whose rows differ in the column 'file'; choose keys with -g"
     fi
 
     # Among many pairs, tcmp would not notice one whose rows are all new, or that has none.

@@ -10,9 +10,6 @@ figures() {
         relabel titles "${members[$group]}" <"$work/measured" >"$work/new"
         [[ -z $strict ]] || warn_of_failed_runs "$work/new"
         choose_options "$work/new"
-        if pools_files "$work/new"; then
-            warn "rows that differ in the column 'file' are pooled as samples; choose keys with -g"
-        fi
         tcmp --values "${options[@]}" -o "$work/values" "$work/new"
         cells "$work/values" metric | sort -u >"$work/compared-measures"
         [[ -z $is_gate ]] || note_ungated_measures "$work/new"
