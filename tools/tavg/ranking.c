@@ -1,97 +1,153 @@
 /*
- * The values of a rolling window in order, as a treap (Seidel and Aragon, 1996): a search tree
- * that is also a heap of random priorities, which keeps its expected depth at O(log N).
+ * The values of a rolling window in order, as a B+ tree that counts the values below each branch.
+ * A full node is split. Nodes are never merged, but freed when they are empty.
  */
 #include <stdlib.h>
 
-#include "core/hash.h"
 #include "core/memory.h"
 #include "tavg.h"
 
-enum { LEFT, RIGHT };
+enum { NODE_ENTRIES = 64 };
 
-/* Slot N of the window is node N + 1, and node 0 stands for none. */
+typedef struct {
+    struct RankNode *child;
+    uint64_t count; /* of the values below it */
+} Branch;
+
 typedef struct RankNode {
-    double value;
-    uint32_t children[2];
-    uint32_t left_count; /* nodes in the left subtree */
-    uint32_t priority;
+    size_t size, height;         /* a leaf has height 0 */
+    double values[NODE_ENTRIES]; /* ascending; above the leaves, the max of each branch */
+    Branch branches[];           /* none in a leaf */
 } RankNode;
 
-/* On which side of `parent` a node belongs. Equal values are ordered by their node. */
-static inline int side_of(const RankNode *nodes, uint32_t node, uint32_t parent)
+static RankNode *node_new(size_t height)
 {
-    const double value = nodes[node].value, other = nodes[parent].value;
-    return (value > other) | ((value == other) & (node > parent));
+    RankNode *node = allocate(1, sizeof *node + (height ? NODE_ENTRIES * sizeof(Branch) : 0));
+    node->height = height;
+    return node;
 }
 
-/* The child on this side takes the place of the node at `link`. */
-static inline void rotate_up(RankNode *nodes, uint32_t *link, int side)
+/* How many of the node's entries are less than the value. */
+static size_t count_below(const RankNode *node, double value)
 {
-    const uint32_t parent = *link, child = nodes[parent].children[side];
-    nodes[parent].children[side] = nodes[child].children[!side];
-    nodes[child].children[!side] = parent;
-    if (side == LEFT)
-        nodes[parent].left_count -= nodes[child].left_count + 1;
-    else
-        nodes[child].left_count += nodes[parent].left_count + 1;
-    *link = child;
+    size_t count = 0;
+    for (size_t step = NODE_ENTRIES / 2; step; step /= 2)
+        count += step * ((count + step <= node->size) & (node->values[count + step - 1] < value));
+    return count;
 }
 
-static void insert(RankNode *nodes, uint32_t *link, uint32_t node) /* NOLINT(misc-no-recursion) */
+/* Moves the entries of `from` that start at `first` to `position` in `to`, where they come last. */
+static void move_tail(RankNode *to, size_t position, RankNode *from, size_t first)
 {
-    if (*link == 0) {
-        *link = node;
+    const size_t count = from->size - first;
+    memmove(to->values + position, from->values + first, count * sizeof *to->values);
+    if (to->height)
+        memmove(to->branches + position, from->branches + first, count * sizeof *to->branches);
+    from->size = first;
+    to->size = position + count;
+}
+
+static void set_branch(RankNode *node, size_t index, RankNode *child)
+{
+    uint64_t count = child->height ? 0 : child->size;
+    for (size_t i = 0; child->height && i < child->size; i++)
+        count += child->branches[i].count;
+    node->branches[index] = (Branch){child, count};
+    node->values[index] = child->values[child->size - 1];
+}
+
+static void split_child(RankNode *node, size_t index, RankNode *child)
+{
+    RankNode *upper = node_new(child->height);
+    move_tail(upper, 0, child, NODE_ENTRIES / 2);
+    move_tail(node, index + 2, node, index + 1);
+    set_branch(node, index, child);
+    set_branch(node, index + 1, upper);
+}
+
+/* The node is not full, but may become so. */
+static void insert(RankNode *node, double value) /* NOLINT(misc-no-recursion) */
+{
+    size_t index = count_below(node, value);
+    if (node->height == 0) {
+        move_tail(node, index + 1, node, index);
+        node->values[index] = value;
         return;
     }
-    RankNode *parent = &nodes[*link];
-    const int side = side_of(nodes, node, *link);
-    parent->left_count += side == LEFT;
-    insert(nodes, &parent->children[side], node);
-    if (nodes[parent->children[side]].priority > parent->priority)
-        rotate_up(nodes, link, side);
+    if (index == node->size)
+        node->values[--index] = value;
+    Branch *branch = &node->branches[index];
+    branch->count++;
+    insert(branch->child, value);
+    if (branch->child->size == NODE_ENTRIES)
+        split_child(node, index, branch->child);
 }
 
-void ranking_add(Ranking *ranking, size_t slot, double value)
+static void erase(RankNode *node, double value) /* NOLINT(misc-no-recursion) */
 {
-    if (slot >= UINT32_MAX)
-        die("the window is too large for percentiles");
-    ranking->nodes = grow(ranking->nodes, &ranking->capacity, slot + 2, sizeof *ranking->nodes);
-    const uint32_t priority = (uint32_t)hash_word(hash_word(0, slot + 1), 0);
-    ranking->nodes[slot + 1] = (RankNode){.value = value, .priority = priority};
-    insert(ranking->nodes, &ranking->root, (uint32_t)slot + 1);
-}
-
-/* The node moves down until it has at most one child, which then takes its place. */
-void ranking_remove(Ranking *ranking, size_t slot)
-{
-    RankNode *nodes = ranking->nodes;
-    const uint32_t node = (uint32_t)slot + 1, *children = nodes[node].children;
-    uint32_t *link = &ranking->root;
-    while (*link != node || (children[LEFT] && children[RIGHT])) {
-        if (*link == node)
-            rotate_up(nodes, link,
-                      nodes[children[RIGHT]].priority > nodes[children[LEFT]].priority);
-        const int side = side_of(nodes, node, *link);
-        nodes[*link].left_count -= side == LEFT;
-        link = &nodes[*link].children[side];
+    const size_t index = count_below(node, value);
+    if (node->height) {
+        RankNode *child = node->branches[index].child;
+        erase(child, value);
+        if (--node->branches[index].count) {
+            node->values[index] = child->values[child->size - 1];
+            return;
+        }
+        free(child);
     }
-    *link = children[LEFT] ? children[LEFT] : children[RIGHT];
+    move_tail(node, index, node, index + 1);
+}
+
+void ranking_add(Ranking *ranking, double value)
+{
+    RankNode *root = ranking->root ? ranking->root : node_new(0);
+    insert(root, value);
+    *ranking = (Ranking){.root = root};
+    if (root->size == NODE_ENTRIES) {
+        ranking->root = node_new(root->height + 1);
+        ranking->root->size = 1;
+        split_child(ranking->root, 0, root);
+    }
+}
+
+void ranking_remove(Ranking *ranking, double value)
+{
+    RankNode *root = ranking->root;
+    erase(root, value);
+    while (root->height && root->size == 1) {
+        RankNode *child = root->branches[0].child;
+        free(root);
+        root = child;
+    }
+    *ranking = (Ranking){.root = root};
 }
 
 double ranking_value(void *context, uint64_t rank)
 {
-    const Ranking *ranking = context;
-    const RankNode *node = &ranking->nodes[ranking->root];
-    while (rank != node->left_count) {
-        const bool is_right = rank > node->left_count;
-        rank -= is_right * (node->left_count + UINT64_C(1));
-        node = &ranking->nodes[node->children[is_right]];
+    Ranking *ranking = context;
+    if (!ranking->leaf || rank - ranking->leaf_rank >= ranking->leaf->size) {
+        const RankNode *node = ranking->root;
+        uint64_t passed = 0;
+        while (node->height) {
+            const Branch *branch = node->branches;
+            while (passed + branch->count <= rank)
+                passed += branch++->count;
+            node = branch->child;
+        }
+        ranking->leaf = node;
+        ranking->leaf_rank = passed;
     }
-    return node->value;
+    return ranking->leaf->values[rank - ranking->leaf_rank];
+}
+
+static void node_free(RankNode *node) /* NOLINT(misc-no-recursion) */
+{
+    for (size_t i = 0; node && node->height && i < node->size; i++)
+        node_free(node->branches[i].child);
+    free(node);
 }
 
 void ranking_release(Ranking *ranking)
 {
-    free(ranking->nodes);
+    node_free(ranking->root);
 }

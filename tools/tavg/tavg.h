@@ -106,16 +106,16 @@ uint64_t chunks_summarise(RowSource *source, Summary *summary);
 
 /* ranking.c */
 
-/* The values in the slots of a window, by rank. It starts zeroed. Each call takes O(log N). */
+/* The values of a window, by rank. It starts zeroed. Each call takes O(log N). */
 typedef struct {
-    struct RankNode *nodes;
-    size_t capacity;
-    uint32_t root;
+    struct RankNode *root;
+    const struct RankNode *leaf; /* of the latest rank asked for, or NULL */
+    uint64_t leaf_rank;          /* of its first value */
 } Ranking;
 
-/* A value that is not NaN goes into an empty slot. Only a slot that has a value can be emptied. */
-void ranking_add(Ranking *ranking, size_t slot, double value);
-void ranking_remove(Ranking *ranking, size_t slot);
+/* The value is not NaN. Only one that is in the ranking can be removed. */
+void ranking_add(Ranking *ranking, double value);
+void ranking_remove(Ranking *ranking, double value);
 void ranking_release(Ranking *ranking);
 
 /* A ValueAtRank, whose context is a Ranking. */

@@ -72,9 +72,9 @@ static void enter_chunk(Slider *slider)
 static void exchange_ranked(Slider *slider, double arriving)
 {
     if (slider->marks && !isnan(slider->ring[slider->next].value))
-        ranking_remove(&slider->ranking, slider->next);
+        ranking_remove(&slider->ranking, slider->ring[slider->next].value);
     if (!isnan(arriving))
-        ranking_add(&slider->ranking, slider->next, arriving);
+        ranking_add(&slider->ranking, arriving);
 }
 
 /* A missing value, NaN, still takes a slot in the window. */
