@@ -182,6 +182,19 @@ big_table() {
     agrees 'tavg --digits 17 t.tsv t.tsv' 'cat t.tsv t.tsv | tavg --digits 17'
 }
 
+@test "JSON Lines read by threads give what a pipe gives, also around unusual lines" {
+    awk 'BEGIN {
+        srand(5)
+        count = split("\"a\\u0062\",\"x_ms\":1|\"ab\",\"x_ms\":null|\"\",\"x_ms\":\"2 s\"|7,\"x_ms\":3 |\"a\"", odd, "|")
+        for (i = 0; i < 150000; i++)
+            if (rand() < 0.0002) print "{\"k\":" odd[1 + int(rand() * count)] "}"
+            else printf "{\"k\":%s\"a%c\",\"x_ms\":%g}\n", i % 3 ? "" : " ", 97 + i % 7, rand() * 9
+    }' >t.jsonl
+    agrees 'tavg -a count,sum,last --digits 17 t.jsonl' 'cat t.jsonl | tavg -a count,sum,last --digits 17'
+    sed -i '140000s/.*/{"k":"a","x_ms":01}/' t.jsonl
+    refuses 'tavg t.jsonl' 't.jsonl:140000: bad JSON'
+}
+
 @test "threads report the first error and the first unlike row, with their lines" {
     awk 'BEGIN { print "k\tx_ms\tnote"; for (i = 2; i < 200000; i++) print "a\t1\tsame" }' >t.tsv
     for line in 3 7281 7282 7283 100000 199999; do
@@ -192,6 +205,13 @@ big_table() {
         said "unlike.tsv:$line: 'note' varies"
         printed 'k\tx_ms' 'a\t1'
     done
+}
+
+@test "rolling percentiles are right in a large window, as its values fall, repeat and rise" {
+    awk 'BEGIN { srand(6); print "x"; for (i = 0; i < 40000; i++)
+        print i < 10000 ? -i : i < 20000 ? int(rand() * 5) : i < 30000 ? rand() : i }' >values
+    agrees "tavg --rolling 9000 -a p0,p10,median,p100 --no-header values | sed -n '1~3100p'" \
+        "for i in {2..31002..3100}; do sed -n \"1p; \$i,+8999p\" values | tavg -a p0,p10,median,p100 --no-header; done"
 }
 
 @test "rolling percentiles are those of each window on its own" {

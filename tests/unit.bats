@@ -15,6 +15,10 @@ load helpers
     gives "$BUILD/tests/unit/json_records"
 }
 
+@test "flat JSON lines have the cells that the JSON reader finds" {
+    gives "$BUILD/tests/unit/json_flat"
+}
+
 @test "rows are split as a reader of single bytes splits them" {
     gives "$BUILD/tests/unit/split"
 }

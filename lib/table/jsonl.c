@@ -3,7 +3,7 @@
  * each row. So the whole lines that have arrived are read at once, and their rows wait here.
  *
  * The first object's keys are the header. An object may leave keys out or reorder them. One that
- * has a new key starts a new header.
+ * has a new key starts a new header. Lines that have just the header's keys take a fast path.
  */
 #include <stdlib.h>
 
@@ -11,12 +11,13 @@
 #include "core/keyset.h"
 #include "core/memory.h"
 #include "core/simd.h"
+#include "parse/json_flat.h"
 #include "parse/json_record.h"
 #include "table/row_parser.h"
 #include "value/number.h"
 
 /* Lines up to this size are parsed unchecked. A larger one might make a tree of many megabytes. */
-enum { MAX_UNCHECKED_BYTES = 1 << 20, MAX_WAITING_CELLS = 1 << 16 };
+enum { MAX_UNCHECKED_BYTES = 1 << 20, MAX_WAITING_CELLS = 1 << 16, FLAT_ROWS = 256 };
 
 static const char nested[] = "not a table but nested JSON; json2tsv can read it";
 
@@ -30,6 +31,8 @@ typedef struct {
     Input *input;
     JsonPathCache paths;
     KeySet header;
+    FlatLayout layout; /* of the header */
+    Arena layout_text;
     size_t *columns; /* of the latest object's members */
     size_t column_capacity;
 
@@ -107,25 +110,31 @@ static void fail(JsonLines *lines, Json *json, const JsonNode *node, const char 
     json_stop(json);
 }
 
-/* Returns room for the cells of one more row. */
-static Slice *add_row(JsonLines *lines, bool is_header, uint64_t line)
+/* Returns room for the cells of more rows, after those that are waiting. */
+static Slice *reserve_rows(JsonLines *lines, size_t count)
+{
+    const size_t needed = lines->cell_count + count * lines->header.count;
+    lines->cells = grow(lines->cells, &lines->cell_capacity, needed, sizeof *lines->cells);
+    return lines->cells + lines->cell_count;
+}
+
+/* Adds rows from consecutive lines, and returns their cells. */
+static Slice *add_rows(JsonLines *lines, bool is_header, uint64_t line, size_t count)
 {
     const size_t width = lines->header.count;
     RowBlock *last = lines->block_count ? &lines->blocks[lines->block_count - 1].block : NULL;
     if (last && !is_header && !last->is_header && last->line + last->row_count == line) {
-        last->row_count++;
+        last->row_count += count;
     } else {
         lines->blocks = grow(lines->blocks, &lines->block_capacity, lines->block_count + 1,
                              sizeof *lines->blocks);
-        lines->blocks[lines->block_count++] =
-            (WaitingBlock){{.is_header = is_header, .width = width, .row_count = 1, .line = line},
-                           lines->cell_count};
+        lines->blocks[lines->block_count++] = (WaitingBlock){
+            {.is_header = is_header, .width = width, .row_count = count, .line = line},
+            lines->cell_count};
     }
-    lines->cell_count += width;
-    if (lines->cell_count > lines->cell_capacity)
-        lines->cells =
-            grow(lines->cells, &lines->cell_capacity, lines->cell_count, sizeof *lines->cells);
-    return lines->cells + lines->cell_count - width;
+    Slice *cells = reserve_rows(lines, count);
+    lines->cell_count += count * width;
+    return cells;
 }
 
 static void start_header(JsonLines *lines, const JsonNode *record)
@@ -133,9 +142,11 @@ static void start_header(JsonLines *lines, const JsonNode *record)
     keyset_reset(&lines->header);
     for (const JsonNode *member = record->first; member; member = member->next)
         keyset_add(&lines->header, &member->key);
-    Slice *names = add_row(lines, true, record->line);
+    Slice *names = add_rows(lines, true, record->line, 1);
     for (size_t i = 0; i < lines->header.count; i++)
         names[i] = arena_copy(&lines->copies, *keyset_key(&lines->header, i));
+    arena_reset(&lines->layout_text);
+    lines->layout = flat_layout(names, lines->header.count, &lines->layout_text);
 }
 
 /* False if a member is not in the header. */
@@ -189,7 +200,7 @@ static void on_record(void *context, Json *json, const JsonNode *record)
     }
     if (!record->first)
         return;
-    Slice *cells = add_row(lines, false, record->line);
+    Slice *cells = add_rows(lines, false, record->line, 1);
     for (size_t i = 0; i < lines->header.count; i++)
         cells[i] = (Slice){lines->lines.data, 0};
     const size_t *column = lines->columns;
@@ -238,6 +249,7 @@ static void parse_lines(JsonLines *lines)
                                  .query_count = 1,
                                  .context = lines,
                                  .many_values = true,
+                                 .numbers_as_text = true,
                                  .expected = "JSON Lines",
                                  .cache = &lines->paths};
     Input *input = lines->input;
@@ -255,6 +267,30 @@ static void parse_lines(JsonLines *lines)
     memcpy(end, following, sizeof following);
 }
 
+/* Consumes some flat lines from the start of whole ones. False if the first is not flat. */
+static bool read_flat_lines(JsonLines *lines, Slice text)
+{
+    if (!slice_ends_with(text, "\n"))
+        return false;
+    Input *input = lines->input;
+    const char *starts[FLAT_ROWS + 1];
+    const size_t max_rows = lines->header.count < FLAT_ROWS ? FLAT_ROWS : 1;
+    const size_t count =
+        flat_split(&lines->layout, text, max_rows, reserve_rows(lines, max_rows), starts);
+    if (count == 0)
+        return false;
+    add_rows(lines, false, input->place.line, count);
+    input->place.line += count;
+    input->next += starts[count] - starts[0];
+    return true;
+}
+
+static size_t split_flat_lines(const RowParser *parser, Slice text, size_t max_rows, Slice *cells,
+                               const char **starts)
+{
+    return flat_split(&((const JsonLines *)parser)->layout, text, max_rows, cells, starts);
+}
+
 static bool read_lines(JsonLines *lines)
 {
     if (lines->error.cause[0])
@@ -265,6 +301,8 @@ static bool read_lines(JsonLines *lines)
     const Slice text = lines->lines = take_lines(lines);
     if (text.size > MAX_UNCHECKED_BYTES)
         check_long_line(input, text);
+    else if (lines->layout.count && read_flat_lines(lines, text))
+        return true;
     if (skip_space(text).size)
         parse_lines(lines);
     input->place.line += count_byte(text.data, text.size, '\n');
@@ -279,6 +317,8 @@ static bool jsonl_next(RowParser *parser, RowBlock *block)
         if (!read_lines(lines))
             return false;
     const WaitingBlock *waiting = &lines->blocks[lines->next_block++];
+    const bool is_idle = lines->next_block == lines->block_count && !lines->error.cause[0];
+    parser->split_rows = is_idle && !waiting->block.is_header ? split_flat_lines : NULL;
     *block = waiting->block;
     block->cells = lines->cells + waiting->first_cell;
     check_width((Place){lines->input->place.file, block->line}, block->width);
@@ -290,6 +330,7 @@ static void jsonl_close(RowParser *parser)
     JsonLines *lines = (JsonLines *)parser;
     arena_release(&lines->paths.arena);
     arena_release(&lines->copies);
+    arena_release(&lines->layout_text);
     keyset_release(&lines->header);
     free(lines->columns);
     free(lines->blocks);
@@ -300,7 +341,7 @@ static void jsonl_close(RowParser *parser)
 RowParser *jsonl_open(Input *input)
 {
     JsonLines *lines = allocate(1, sizeof *lines);
-    *lines =
-        (JsonLines){.parser = {jsonl_next, jsonl_close, NULL}, .input = input, .header.width = 1};
+    *lines = (JsonLines){
+        .parser = {jsonl_next, jsonl_close, NULL, NULL}, .input = input, .header.width = 1};
     return &lines->parser;
 }

@@ -488,7 +488,7 @@ static void markdown_close(RowParser *parser)
 RowParser *markdown_open(Input *input, char newline)
 {
     MarkdownTable *table = allocate(1, sizeof *table);
-    *table = (MarkdownTable){.parser = {markdown_next, markdown_close, markdown_fill_missing},
+    *table = (MarkdownTable){.parser = {markdown_next, markdown_close, markdown_fill_missing, NULL},
                              .input = input,
                              .newline = newline};
     return &table->parser;

@@ -18,6 +18,10 @@ typedef struct RowParser {
     bool (*next)(struct RowParser *parser, RowBlock *block);
     void (*close)(struct RowParser *parser);
     void (*fill_missing)(struct RowParser *parser, Slice *row, Arena *arena); /* may be NULL */
+
+    /* For table_split_rows(). NULL if the format has no such path, or while rows are waiting. */
+    size_t (*split_rows)(const struct RowParser *parser, Slice text, size_t max_rows, Slice *cells,
+                         const char **starts);
 } RowParser;
 
 /*

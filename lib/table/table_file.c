@@ -248,9 +248,16 @@ static size_t count_data_rows(const Table *table, const Slice *cells, size_t row
     return row_count;
 }
 
+bool table_can_split(const Table *table)
+{
+    return !table->parser || table->parser->split_rows;
+}
+
 size_t table_split_rows(const Table *table, Slice text, size_t max_rows, Slice *cells,
                         const char **starts)
 {
+    if (table->parser)
+        return table->parser->split_rows(table->parser, text, max_rows, cells, starts);
     const size_t count =
         split_plain_rows(&table->dialect, text, table->names.count, max_rows, cells, starts);
     return count_data_rows(table, cells, count);

@@ -72,6 +72,9 @@ static inline bool table_next(Table *table)
 size_t table_split_rows(const Table *table, Slice text, size_t max_rows, Slice *cells,
                         const char **starts);
 
+/* Whether table_split_rows() may be called now. For JSON Lines, its text must end in a newline. */
+bool table_can_split(const Table *table);
+
 /* Whether it is Markdown or drawn with box characters. */
 bool table_is_for_people(const Table *table);
 

@@ -205,7 +205,7 @@ uint64_t chunks_summarise(RowSource *source, Summary *summary)
 {
     const Table *table = source->reader->table;
     Input *input = table->input;
-    if (!reader_is_plain(source->reader) || table->parser || !input_can_seek(input) ||
+    if (!reader_is_plain(source->reader) || !table_can_split(table) || !input_can_seek(input) ||
         table->names.count != source->reader->names.count || table->names.count > BATCH_CELLS)
         return 0;
     const uint64_t start = input_offset(input), end = file_end(input->file);
