@@ -79,6 +79,7 @@ random_table() {
         'a\\tb\t3\t2.75\t0.5\t8\t3.9686269666\t2\t2' 'd\t1\t1e+300\t1e+300\t1e+300\t\t1e+300\t1e+300'
     gives "cat version-1.partial version-2.partial | $merge | cut -f 1,2,4,5,8 | sed 1d" \
         'a\\tb\t6\t0.5\t8\t3' 'c\t0\t\t\t' 'd\t1\t1e+300\t1e+300\t1e+300'
+    gives "tavg --merge -a median --no-header $ROOT/tests/stored/version-2-long-block.partial" 51
 }
 
 @test "packing loses no bit of a value, and is compact" {
@@ -90,8 +91,15 @@ random_table() {
                 (rand() - 0.5) * 10 ^ int(rand() * 600 - 300), 2 ^ 53 + (i - 750) * 2
     }' >t.tsv
     agrees "tavg --partial $job t.tsv | tavg --merge --partial $job | tavg --merge $job" "tavg $job t.tsv"
-    seq -f %.3f 1000 0.007 1700 | tavg --partial -a median >p
-    (($(wc -c <p) < 200000))
+    awk 'BEGIN { srand(1); while (i++ < 100000) printf "%g\n", 1 + 99 * rand() }' | tavg --partial -a median >p
+    (($(wc -c <p) < 420000))
+}
+
+@test "partials of over a million values merge to the exact percentiles" {
+    awk 'BEGIN { print "k\tx"; while (i < 1500001) print "g" i % 3 "\t" i++ * 7919 % 1500001 }' >t.tsv
+    local job='-a p0,p10,median,p100'
+    agrees "$(shards t.tsv 3 "$job") | tavg --merge $job | sed 1d | sort" \
+        'LC_ALL=C datamash -s --header-in -g 1 min 2 perc:10 2 median 2 max 2 <t.tsv'
 }
 
 @test "a partial with any byte changed is an error, but CRLF is not" {

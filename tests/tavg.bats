@@ -182,6 +182,13 @@ big_table() {
     agrees 'tavg --digits 17 t.tsv t.tsv' 'cat t.tsv t.tsv | tavg --digits 17'
 }
 
+@test "threads give the exact percentiles of values that do not fit in memory" {
+    awk 'BEGIN { srand(7); print "k\ta_ms\tb_ms"
+        for (i = 0; i < 900000; i++) printf "g%d\t%d\t%s\n", i % 40, rand() * 1e6, i % 9 ? int(rand() * 800) / 8 : "NA" }' >t.tsv
+    agrees 'tavg -a p25,median --no-header t.tsv | sort' \
+        'LC_ALL=C datamash -s --header-in --narm -g 1 q1 2 median 2 q1 3 median 3 <t.tsv'
+}
+
 @test "JSON Lines read by threads give what a pipe gives, also around unusual lines" {
     awk 'BEGIN {
         srand(5)

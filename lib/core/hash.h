@@ -13,9 +13,26 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
     return hash ^ hash >> 29;
 }
 
+enum { HASH_LANES = 4, HASH_STRIDE = HASH_LANES * sizeof(uint64_t) };
+
+/* Takes whole strides off the text. Its words go to several digests, which advance side by side. */
+static inline uint64_t hash_strides(uint64_t hash, Slice *text)
+{
+    uint64_t lanes[HASH_LANES] = {0};
+    for (; text->size >= HASH_STRIDE; *text = slice_skip(*text, HASH_STRIDE))
+#pragma GCC unroll 4
+        for (size_t i = 0; i < HASH_LANES; i++)
+            lanes[i] = hash_word(lanes[i], word_load(text->data + i * sizeof hash));
+    for (size_t i = 0; i < HASH_LANES; i++)
+        hash = hash_word(hash, lanes[i]);
+    return hash;
+}
+
 static inline uint64_t hash_text(uint64_t hash, Slice text)
 {
     hash = hash_word(hash, text.size + 1);
+    if (text.size >= 4 * (size_t)HASH_STRIDE)
+        hash = hash_strides(hash, &text);
     for (; text.size > sizeof hash; text = slice_skip(text, sizeof hash))
         hash = hash_word(hash, word_load(text.data));
     return text.size ? hash_word(hash, word_load_part(text.data, text.size)) : hash;

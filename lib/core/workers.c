@@ -18,13 +18,13 @@ struct Workers {
     WorkerTask *task;
     void *context;
     pthread_t threads[MAX_WORKERS - 1]; /* besides the caller's */
-    size_t thread_count;
+    size_t thread_count, slot_count;
 
     pthread_mutex_t lock; /* guards the members below */
     pthread_cond_t has_room, has_result;
     size_t started, taken, released; /* counts of tasks */
     size_t running;                  /* helpers that have taken a thread number */
-    bool is_done[WORKER_SLOTS];
+    bool is_done[MAX_WORKER_SLOTS];
     bool is_stopped;
 };
 
@@ -46,7 +46,7 @@ size_t processor_count(void)
 /* Runs one task if a slot is free, and otherwise waits for `event`. The lock must be held. */
 static void run_or_wait(Workers *workers, size_t thread, pthread_cond_t *event)
 {
-    if (workers->started == workers->released + WORKER_SLOTS) {
+    if (workers->started == workers->released + workers->slot_count) {
         pthread_cond_wait(event, &workers->lock);
         return;
     }
@@ -54,7 +54,7 @@ static void run_or_wait(Workers *workers, size_t thread, pthread_cond_t *event)
     pthread_mutex_unlock(&workers->lock);
     workers->task(workers->context, number, thread);
     pthread_mutex_lock(&workers->lock);
-    workers->is_done[number % WORKER_SLOTS] = true;
+    workers->is_done[number % workers->slot_count] = true;
     pthread_cond_signal(&workers->has_result);
 }
 
@@ -69,12 +69,13 @@ static void *run_thread(void *context)
     return NULL;
 }
 
-Workers *workers_start(WorkerTask *task, void *context)
+Workers *workers_start(WorkerTask *task, void *context, size_t slot_count)
 {
     Workers *workers = allocate(1, sizeof *workers);
     *workers = (Workers){
         .task = task,
         .context = context,
+        .slot_count = slot_count,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .has_room = PTHREAD_COND_INITIALIZER,
         .has_result = PTHREAD_COND_INITIALIZER,
@@ -99,7 +100,7 @@ size_t workers_next(Workers *workers)
     pthread_mutex_lock(&workers->lock);
     workers->released = workers->taken;
     pthread_cond_signal(&workers->has_room);
-    const size_t slot = workers->taken++ % WORKER_SLOTS;
+    const size_t slot = workers->taken++ % workers->slot_count;
     while (!workers->is_done[slot])
         run_or_wait(workers, 0, &workers->has_result);
     workers->is_done[slot] = false;

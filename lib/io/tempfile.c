@@ -47,10 +47,8 @@ void tempfile_append_unchecked(TempFile *file, const void *bytes, size_t size)
     file->size += size;
 }
 
-void tempfile_check(TempFile *file)
+void tempfile_check(const TempFile *file)
 {
-    if (!file->is_open)
-        *file = tempfile_share(NULL, NULL);
     errno = file->error;
     if (file->error)
         die_errno(directory(), "write a temporary file (set TMPDIR)");
@@ -58,7 +56,8 @@ void tempfile_check(TempFile *file)
 
 void tempfile_append(TempFile *file, const void *bytes, size_t size)
 {
-    tempfile_check(file);
+    if (!file->is_open)
+        *file = tempfile_share(NULL, NULL);
     tempfile_append_unchecked(file, bytes, size);
     tempfile_check(file);
 }

@@ -27,11 +27,11 @@ void tempfile_read(const TempFile *file, uint64_t offset, void *into, size_t siz
 void tempfile_release(TempFile *file);
 
 /*
- * Appends on another thread, which must not end the program. Call tempfile_check() before, which
- * opens the file, and after, which reports any error.
+ * Appends on another thread, which must not end the program. The file is open already. Call
+ * tempfile_check() later, which reports any error.
  */
 void tempfile_append_unchecked(TempFile *file, const void *bytes, size_t size);
-void tempfile_check(TempFile *file);
+void tempfile_check(const TempFile *file);
 
 /* Reads exactly `size` bytes of any file, or sets errno and returns false. */
 bool descriptor_read_at(int descriptor, uint64_t offset, void *into, size_t size);

@@ -10,7 +10,7 @@
 /* A block has the records that start in it. The last of them may reach into the overlap. */
 enum { BLOCK_BYTES = 128 << 10, OVERLAP_BYTES = 2 * MAX_SMALL_RECORD_BYTES, PAGE_BYTES = 4096 };
 
-enum { MAX_BLOCK_VALUES = BLOCK_BYTES / 8, MIN_BLOCK_COUNT = 4 };
+enum { MAX_BLOCK_VALUES = BLOCK_BYTES / 8, MIN_BLOCK_COUNT = 4, SLOT_COUNT = 6 };
 
 typedef struct {
     char *text;          /* at a page boundary in `storage`, which makes the kernel's copy faster */
@@ -28,7 +28,7 @@ struct ReadAhead {
     Buffer separator;
     uint64_t first_offset;
 
-    Block blocks[WORKER_SLOTS];
+    Block blocks[SLOT_COUNT];
     Workers *workers;
 
     uint64_t separator_lines;
@@ -54,7 +54,7 @@ static void read_block(void *context, size_t number, size_t thread)
 {
     (void)thread;
     ReadAhead *ahead = context;
-    Block *block = &ahead->blocks[number % WORKER_SLOTS];
+    Block *block = &ahead->blocks[number % SLOT_COUNT];
     const uint64_t offset =
         ahead->first_offset - ahead->first_offset % PAGE_BYTES + (uint64_t)number * BLOCK_BYTES;
     const size_t size = BLOCK_BYTES + OVERLAP_BYTES;
@@ -90,11 +90,11 @@ ReadAhead *ahead_start(const Input *input, Slice separator, RepeatTemplate *mode
     buffer_set(&ahead->separator, separator);
     ahead->separator_lines = count_byte(separator.data, separator.size, '\n');
     ahead->first_offset = ahead->offset = input_offset(input);
-    for (size_t i = 0; i < WORKER_SLOTS; i++) {
+    for (size_t i = 0; i < SLOT_COUNT; i++) {
         Block *block = &ahead->blocks[i];
         block->text = block->storage + -(uintptr_t)block->storage % PAGE_BYTES;
     }
-    ahead->workers = workers_start(read_block, ahead);
+    ahead->workers = workers_start(read_block, ahead, SLOT_COUNT);
     return ahead;
 }
 

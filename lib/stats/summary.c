@@ -4,10 +4,11 @@
 
 #include "core/buffer.h"
 #include "core/memory.h"
+#include "core/workers.h"
 
 typedef struct {
     Sorter *sorter;
-    size_t series;
+    size_t thread, series;
 } SortedSeries;
 
 Summary summary_make(const Stats *stats, size_t width)
@@ -26,11 +27,13 @@ void summary_release(Summary *summary)
         sorter_free(summary->sorter);
     free(summary->series);
     free(summary->results);
+    free(summary->all_results);
 }
 
 void summary_reset(Summary *summary)
 {
-    summary->group_count = 0;
+    summary->group_count = summary->evaluated_count = 0;
+    summary->is_finished = false;
     if (summary->sorter)
         sorter_reset(summary->sorter);
 }
@@ -51,23 +54,16 @@ Accumulator *summary_group(Summary *summary, size_t group)
     return summary->series + group * summary->width;
 }
 
-static inline void add_value(Accumulator *series, Sorter *sorter, size_t number, double value,
-                             double weight, unsigned needs)
-{
-    if (isnan(value))
-        return;
-    accumulator_add(&series[number], needs, value, weight);
-    if (needs & NEEDS_RANKS)
-        sorter_add(sorter, number, value);
-}
-
 void summary_add(Summary *summary, size_t group, const double *values, double weight)
 {
-    const size_t width = summary->width;
-    summary_group(summary, group);
-    for (size_t i = 0; i < width; i++)
-        add_value(summary->series, summary->sorter, group * width + i, values[i], weight,
-                  summary->stats->needs);
+    Accumulator *series = summary_group(summary, group);
+    for (size_t i = 0; i < summary->width; i++) {
+        if (isnan(values[i]))
+            continue;
+        accumulator_add(&series[i], summary->stats->needs, values[i], weight);
+        if (summary->sorter)
+            sorter_add(summary->sorter, group * summary->width + i, values[i]);
+    }
 }
 
 /* The accumulators of many groups do not fit the nearest cache, so they are fetched early. */
@@ -80,38 +76,89 @@ static inline void add_rows(Summary *summary, const size_t *groups, const double
         const size_t later = groups[row + ROWS_AHEAD < count ? row + ROWS_AHEAD : row];
         for (size_t i = 0; i < width; i++) {
             __builtin_prefetch(&series[later * width + i].sum);
-            add_value(series, summary->sorter, groups[row] * width + i, values[i], 1, needs);
+            if (!isnan(values[i]))
+                accumulator_add(&series[groups[row] * width + i], needs, values[i], 1);
         }
     }
 }
 
 /* Plain means get a loop of their own, with no tests of what is needed. */
-__attribute__((flatten)) void summary_add_all(Summary *summary, const size_t *groups,
-                                              const double *values, size_t count)
+__attribute__((flatten)) void summary_accumulate(Summary *summary, const size_t *groups,
+                                                 const double *values, size_t count)
 {
     for (size_t row = 0; row < count; row++)
         summary_group(summary, groups[row]);
-    const unsigned needs = summary->stats->needs;
+    const unsigned needs = summary->stats->needs & ~(unsigned)NEEDS_RANKS;
     if (needs == 0)
         add_rows(summary, groups, values, count, summary->width, 0);
     else
         add_rows(summary, groups, values, count, summary->width, needs);
 }
 
+void summary_add_all(Summary *summary, const size_t *groups, const double *values, size_t count)
+{
+    summary_accumulate(summary, groups, values, count);
+    if (summary->sorter)
+        sorter_add_rows(summary->sorter, 0, groups, values, count, summary->width);
+}
+
 static double sorted_value(void *context, uint64_t rank)
 {
     const SortedSeries *sorted = context;
-    return sorter_value(sorted->sorter, sorted->series, rank);
+    return sorter_value_on(sorted->sorter, sorted->thread, sorted->series, rank);
+}
+
+/* Stores the results of the series from `first` up to `end`. */
+static void evaluate(const Summary *summary, size_t thread, size_t first, size_t end,
+                     double *results)
+{
+    for (size_t i = first; i < end; i++, results += summary->stats->count) {
+        SortedSeries sorted = {summary->sorter, thread, i};
+        stats_evaluate(summary->stats, &summary->series[i], sorted_value, &sorted, results);
+    }
+}
+
+enum { EVALUATION_TASKS = MAX_WORKER_SLOTS };
+
+static void evaluate_part(void *context, size_t number, size_t thread)
+{
+    const Summary *summary = context;
+    const size_t count = summary->group_count * summary->width;
+    const size_t first = count * number / EVALUATION_TASKS;
+    if (number < EVALUATION_TASKS)
+        evaluate(summary, thread, first, count * (number + 1) / EVALUATION_TASKS,
+                 summary->all_results + first * summary->stats->count);
+}
+
+/* The ranks of a large input take long to read, so threads evaluate all of its groups at once. */
+static void finish_sorter(Summary *summary)
+{
+    const size_t count = summary->group_count * summary->width;
+    uint64_t longest = 0;
+    for (size_t i = 0; i < count; i++)
+        longest = summary->series[i].count > longest ? summary->series[i].count : longest;
+    sorter_finish(summary->sorter);
+    if (!sorter_allows_readers(summary->sorter, longest))
+        return;
+    summary->all_results =
+        reallocate(summary->all_results, count, summary->stats->count * sizeof(double));
+    summary->evaluated_count = summary->group_count;
+    Workers *workers = workers_start(evaluate_part, summary, EVALUATION_TASKS);
+    for (size_t i = 0; i < EVALUATION_TASKS; i++)
+        workers_next(workers);
+    workers_stop(workers);
 }
 
 const double *summary_results(Summary *summary, size_t group)
 {
-    const Accumulator *series = summary_group(summary, group);
-    for (size_t i = 0; i < summary->width; i++) {
-        SortedSeries sorted = {summary->sorter, group * summary->width + i};
-        stats_evaluate(summary->stats, &series[i], sorted_value, &sorted,
-                       summary->results + i * summary->stats->count);
-    }
+    if (summary->sorter && !summary->is_finished)
+        finish_sorter(summary);
+    summary->is_finished = true;
+    const size_t first = group * summary->width;
+    if (group < summary->evaluated_count)
+        return summary->all_results + first * summary->stats->count;
+    summary_group(summary, group);
+    evaluate(summary, 0, first, first + summary->width, summary->results);
     return summary->results;
 }
 

@@ -13,7 +13,10 @@ typedef struct {
     Accumulator *series;
     size_t group_count, capacity;
     Sorter *sorter; /* NULL unless a statistic needs ranks */
-    double *results;
+    bool is_finished;
+    double *results;     /* of one group */
+    double *all_results; /* of the first `evaluated_count` groups */
+    size_t evaluated_count;
 } Summary;
 
 Summary summary_make(const Stats *stats, size_t width);
@@ -27,6 +30,9 @@ void summary_add(Summary *summary, size_t group, const double *values, double we
 
 /* The same for `count` rows of weight 1, whose values follow one another. */
 void summary_add_all(Summary *summary, const size_t *groups, const double *values, size_t count);
+
+/* The same without the sorter. The caller gives it the rows, with sorter_add_rows(). */
+void summary_accumulate(Summary *summary, const size_t *groups, const double *values, size_t count);
 
 /*
  * For each column in turn, its statistics; valid until the next call. Groups are asked for once

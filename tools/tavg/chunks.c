@@ -6,6 +6,9 @@
  *
  * Each thread numbers the keys that it sees. A chunk carries a copy of each row that was new to its
  * thread, from which the main thread learns which group that number stands for.
+ *
+ * The order of values does not matter for percentiles. So a chunk that has been added is left for
+ * the next thread in its slot to give to the sorter.
  */
 #include <stdalign.h>
 #include <stdlib.h>
@@ -21,6 +24,7 @@ enum {
     PAGE_BYTES = 4096, /* reads are aligned to it, and a row may reach this far past its chunk */
     TEXT_BYTES = CHUNK_BYTES + PAGE_BYTES,
     MIN_CHUNKS = 4,
+    FEW_SLOTS = 6,
     KEY_BUDGET_BYTES = 512 << 10, /* of each thread */
     KEY_OVERHEAD_BYTES = 64
 };
@@ -40,7 +44,7 @@ typedef struct {
     size_t new_count, new_capacity;
     Arena copies;
     uint64_t end; /* the offset after the last row */
-    bool is_whole;
+    bool is_whole, awaits_sorter;
 } Chunk;
 
 /* What one thread owns. Threads must not share a cache line. */
@@ -57,9 +61,11 @@ typedef struct {
 } GroupMap;
 
 typedef struct {
-    Chunk ring[WORKER_SLOTS];
+    Chunk ring[MAX_WORKER_SLOTS];
     ChunkParser parsers[MAX_WORKERS];
+    size_t slot_count; /* in the ring */
     RowSource *source;
+    Summary *summary;
     ColumnList columns; /* the keys, and those that can make rows unlike; ascending */
     bool joins_cells;   /* they are neighbours, so their text serves as one cell */
     uint64_t start, chunk_count;
@@ -130,13 +136,22 @@ static size_t next_line_start(const char *text, size_t offset)
     return newline ? (size_t)(newline - text) + 1 : 0;
 }
 
+static void give_to_sorter(const ChunkJob *job, Chunk *chunk, size_t thread)
+{
+    if (chunk->awaits_sorter)
+        sorter_add_rows(job->summary->sorter, thread, chunk->keys, chunk->values, chunk->row_count,
+                        job->summary->width);
+    chunk->awaits_sorter = false;
+}
+
 /* A WorkerTask. The chunk's `end` stays 0 if it is past the last, or cannot be read. */
 static void parse_chunk(void *context, size_t number, size_t thread)
 {
     ChunkJob *job = context;
     ChunkParser *parser = &job->parsers[thread];
-    Chunk *chunk = &job->ring[number % WORKER_SLOTS];
+    Chunk *chunk = &job->ring[number % job->slot_count];
     const uint64_t offset = job->start - job->start % PAGE_BYTES + (uint64_t)number * CHUNK_BYTES;
+    give_to_sorter(job, chunk, thread);
     chunk->thread = thread;
     chunk->end = chunk->row_count = chunk->new_count = 0;
     chunk->is_whole = false;
@@ -156,8 +171,9 @@ static void parse_chunk(void *context, size_t number, size_t thread)
 
 /* Adding, on the main thread */
 
-static void add_chunk(ChunkJob *job, Chunk *chunk, Summary *summary)
+static void add_chunk(ChunkJob *job, Chunk *chunk)
 {
+    Summary *summary = job->summary;
     Input *input = job->source->reader->table->input;
     GroupMap *map = &job->groups[chunk->thread];
     map->items =
@@ -169,7 +185,10 @@ static void add_chunk(ChunkJob *job, Chunk *chunk, Summary *summary)
     }
     for (size_t row = 0, count = chunk->row_count; row < count; row++)
         chunk->keys[row] = map->items[chunk->keys[row]];
-    summary_add_all(summary, chunk->keys, chunk->values, chunk->row_count);
+    summary_accumulate(summary, chunk->keys, chunk->values, chunk->row_count);
+    chunk->awaits_sorter = summary->sorter != NULL;
+    if (summary->sorter && !sorter_allows_adders(summary->sorter))
+        give_to_sorter(job, chunk, 0);
     input->place.line += chunk->row_count;
 }
 
@@ -187,7 +206,7 @@ static void choose_columns(ChunkJob *job)
 
 static void release_job(ChunkJob *job)
 {
-    for (Chunk *chunk = job->ring; chunk < job->ring + WORKER_SLOTS; chunk++) {
+    for (Chunk *chunk = job->ring; chunk < job->ring + job->slot_count; chunk++) {
         free(chunk->keys);
         free(chunk->values);
         free(chunk->new_rows);
@@ -212,8 +231,12 @@ uint64_t chunks_summarise(RowSource *source, Summary *summary)
     if (end < start + MIN_CHUNKS * (uint64_t)TEXT_BYTES)
         return 0;
 
-    ChunkJob job = {
-        .source = source, .start = start, .chunk_count = (end - start - PAGE_BYTES) / CHUNK_BYTES};
+    ChunkJob job = {.source = source,
+                    .summary = summary,
+                    .start = start,
+                    .chunk_count = (end - start - PAGE_BYTES) / CHUNK_BYTES};
+    /* With more slots, the other threads go on while one empties its part of the sorter. */
+    job.slot_count = summary->sorter ? MAX_WORKER_SLOTS : FEW_SLOTS;
     choose_columns(&job);
     for (ChunkParser *parser = job.parsers; parser < job.parsers + MAX_WORKERS; parser++) {
         parser->storage = allocate(PAGE_BYTES + TEXT_BYTES + INPUT_PADDING, 1);
@@ -221,15 +244,17 @@ uint64_t chunks_summarise(RowSource *source, Summary *summary)
         parser->keys.width = job.joins_cells ? 1 : job.columns.count;
     }
     uint64_t reached = start;
-    Workers *workers = workers_start(parse_chunk, &job);
+    Workers *workers = workers_start(parse_chunk, &job, job.slot_count);
     for (bool is_whole = true; is_whole;) {
         Chunk *chunk = &job.ring[workers_next(workers)];
-        add_chunk(&job, chunk, summary);
+        add_chunk(&job, chunk);
         reached = chunk->end ? chunk->end : reached;
         is_whole = chunk->is_whole;
         progress_update(input->place.file, reached, end);
     }
     workers_stop(workers);
+    for (size_t i = 0; i < job.slot_count; i++)
+        give_to_sorter(&job, &job.ring[i], 0);
     input_seek(input, reached);
     release_job(&job);
     return reached - start;

@@ -12,7 +12,7 @@
 #include "tavg.h"
 
 #define MAGIC "tavg-partial"
-#define PACKED "packed\t"
+#define BLOCK "block\t"
 
 enum { VALUES_PER_LINE = 256 }; /* in version 1 */
 
@@ -113,15 +113,21 @@ static void write_new_groups(PartialWriter *writer)
         write_line(writer, "group", keyset_key(groups, writer->group_count++), groups->width);
 }
 
-static void write_packed(void *context, size_t series, const double *values, size_t count)
+static void write_block(void *context, const PackedBlock *block)
 {
     PartialWriter *writer = context;
+    const PackedHead *head = &block->head;
     write_new_groups(writer);
-    writer->packed.size = 0;
-    buffer_printf(&writer->packed, PACKED "%zu\t", series);
-    pack_values(values, count, &writer->packed);
-    writer->checksum = hash_text(writer->checksum, buffer_slice(&writer->packed));
-    output_write(buffer_slice(&writer->packed));
+    buffer_set(&writer->line, SLICE(BLOCK));
+    const int64_t cells[] = {head->series, head->count, head->scale, head->base};
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        char room[NUMBER_TEXT_BYTES];
+        buffer_add(&writer->line, format_integer(room, cells[i]));
+        buffer_add_byte(&writer->line, '\t');
+    }
+    buffer_add(&writer->line, (Slice){block->digits, packed_size(head)});
+    writer->checksum = hash_text(writer->checksum, buffer_slice(&writer->line));
+    output_write(buffer_slice(&writer->line));
     output_byte('\n');
 }
 
@@ -136,7 +142,7 @@ static void write_shard(PartialWriter *writer, const ShardRecord *record)
 void partial_start(PartialWriter *writer)
 {
     if (writer->aggregate->summary.sorter)
-        sorter_on_run(writer->aggregate->summary.sorter, write_packed, writer);
+        sorter_on_block(writer->aggregate->summary.sorter, write_block, writer);
 }
 
 void partial_finish(PartialWriter *writer)
@@ -145,7 +151,7 @@ void partial_finish(PartialWriter *writer)
     const Summary *summary = &aggregate->summary;
     write_new_groups(writer);
     if (summary->sorter)
-        sorter_end_run(summary->sorter);
+        sorter_finish(summary->sorter);
     for (size_t i = 0; i < aggregate->groups.count * summary->width; i++)
         write_state(writer, &summary->series[i]);
     for (size_t i = 0; i < aggregate->shards.count; i++)
@@ -156,15 +162,15 @@ void partial_finish(PartialWriter *writer)
                             format_exact(room[1], (double)aggregate->skipped)};
     write_line(writer, "end", totals, COUNT_OF(totals));
     output_printf("checksum\t%016" PRIx64 "\n", writer->checksum);
-    buffer_release(&writer->packed);
+    buffer_release(&writer->line);
 }
 
 /* Merging */
 
 /* A series of the partial that is being read. */
 typedef struct {
-    size_t number;   /* in the aggregate */
-    uint64_t packed; /* how many of its values have come */
+    size_t number;        /* in the aggregate */
+    uint64_t value_count; /* how many of its values have come */
 } PartialSeries;
 
 typedef struct {
@@ -185,7 +191,7 @@ typedef struct {
 } PartialReader;
 
 /* It has no escapes, so all that follows the tag is taken as one cell. */
-static bool read_packed_line(PartialReader *reader)
+static bool read_block_line(PartialReader *reader)
 {
     Slice line = {0};
     input_next_line(reader->input, &line);
@@ -203,8 +209,8 @@ static bool read_line(PartialReader *reader)
 {
     static const Dialect tabs = {'\t', '\n', false};
     reader->place = reader->input->place;
-    if (input_begins_with(reader->input, SLICE(PACKED)))
-        return read_packed_line(reader);
+    if (input_begins_with(reader->input, SLICE(BLOCK)))
+        return read_block_line(reader);
     if (!split_next(reader->input, &tabs, &reader->line))
         return false;
     if (reader->line.count > reader->line.capacity)
@@ -266,21 +272,39 @@ static void merge_group(PartialReader *reader)
         reader->series[reader->series_count++] = (PartialSeries){group * width + i, 0};
 }
 
-static void merge_packed(PartialReader *reader)
+static bool take_integer(Slice *text, int64_t min, int64_t max, int64_t *value)
 {
-    expect(reader, "packed", 1);
-    Sorter *sorter = reader->aggregate->summary.sorter;
+    return number_parse_integer(slice_cut(text, '\t'), value) && *value >= min && *value <= max;
+}
+
+/* The block borrows from the line. Its series is still that of the partial. */
+static bool parse_block(const PartialReader *reader, PackedBlock *block)
+{
     Slice text = reader->cells.items[0];
-    int64_t index = 0;
-    const bool is_expected = sorter && number_parse_integer(slice_cut(&text, '\t'), &index) &&
-                             (uint64_t)index >= reader->state_count &&
-                             (uint64_t)index < reader->series_count;
-    double values[MAX_PACKED_VALUES];
-    const size_t count = is_expected ? unpack_values(text, values) : 0;
-    if (count == 0)
-        die_at(reader->place, "the partial is damaged: cannot read these packed values");
-    sorter_add_all(sorter, reader->series[index].number, values, count);
-    reader->series[index].packed += count;
+    int64_t series = 0, count = 0, scale = 0, base = 0;
+    if (!take_integer(&text, (int64_t)reader->state_count, (int64_t)reader->series_count - 1,
+                      &series) ||
+        !take_integer(&text, 1, MAX_PACKED_VALUES, &count) ||
+        !take_integer(&text, INT8_MIN, INT8_MAX, &scale) ||
+        !take_integer(&text, INT64_MIN, INT64_MAX, &base))
+        return false;
+    const uint8_t width = (uint8_t)(text.size / (size_t)count);
+    *block =
+        (PackedBlock){{base, (uint32_t)series, (uint16_t)count, (int8_t)scale, width}, text.data};
+    return packed_size(&block->head) == text.size && packed_is_valid(block);
+}
+
+static void merge_block(PartialReader *reader)
+{
+    expect(reader, "block", 1);
+    Sorter *sorter = reader->aggregate->summary.sorter;
+    PackedBlock block;
+    if (!sorter || !parse_block(reader, &block))
+        die_at(reader->place, "the partial is damaged: cannot read this block of values");
+    PartialSeries *series = &reader->series[block.head.series];
+    series->value_count += block.head.count;
+    block.head.series = (uint32_t)series->number;
+    sorter_add_block(sorter, &block);
 }
 
 /* Version 1 lists a series' values after its state. */
@@ -307,11 +331,11 @@ static void merge_state(PartialReader *reader)
     accumulator_merge(&summary->series[series.number], &state);
     if (summary->sorter && reader->is_version_1)
         merge_values(reader, series.number, state.count);
-    else if (summary->sorter && series.packed != state.count)
+    else if (summary->sorter && series.value_count != state.count)
         die_at(reader->place,
                "the partial is damaged: this state has %" PRIu64 " values, but %" PRIu64
                " came before it",
-               state.count, series.packed);
+               state.count, series.value_count);
 }
 
 static bool lists_equal(const SliceList *a, const SliceList *b)
@@ -417,8 +441,8 @@ static bool merge_line(PartialReader *reader)
 {
     if (slice_is(reader->tag, "group"))
         merge_group(reader);
-    else if (slice_is(reader->tag, "packed") && !reader->is_version_1)
-        merge_packed(reader);
+    else if (slice_is(reader->tag, "block") && !reader->is_version_1)
+        merge_block(reader);
     else if (reader->state_count < reader->series_count)
         merge_state(reader);
     else if (slice_is(reader->tag, "shard") && !reader->is_version_1)
@@ -443,9 +467,6 @@ static void merge_partial(PartialReader *reader)
     aggregate->skipped += read_count(reader, 1, aggregate->skipped);
     if (!reader->is_version_1)
         check_checksum(reader);
-    /* The next partial's runs then line up with the sorter's, and need no sorting. */
-    if (aggregate->summary.sorter)
-        sorter_end_run(aggregate->summary.sorter);
 }
 
 void partial_merge(PartialWriter *writer, const Stats *stats, Operands files)

@@ -141,17 +141,6 @@ void shards_add(ShardList *list, ShardRecord record);
 /* It is an error if a file's shards are not all there once, or if needed, not in order. */
 void shards_check(const ShardList *list, bool needs_order);
 
-/* packed.c */
-
-enum { MAX_PACKED_VALUES = SORTER_HOOK_VALUES };
-
-/* Appends from 1 to MAX_PACKED_VALUES ascending values, as cells between tabs. */
-void pack_values(const double *values, size_t count, Buffer *text);
-
-/* Reads those cells, followed by eight readable bytes, and returns how many values they hold, or 0
- * if they are damaged. */
-size_t unpack_values(Slice text, double values[MAX_PACKED_VALUES]);
-
 /* partial.c */
 
 /* Writes an aggregate as a partial. Set the first two fields. */
@@ -162,10 +151,10 @@ typedef struct {
     bool has_header;
     size_t group_count; /* of those written */
     uint64_t checksum;  /* of the lines so far */
-    Buffer packed;
+    Buffer line;
 } PartialWriter;
 
-/* Call it when the aggregate has its summary, so that sorted values are written as they come. */
+/* Call it when the aggregate has its summary, so that values are written as they come. */
 void partial_start(PartialWriter *writer);
 
 /* Nothing can be added to the summary afterwards. */
