@@ -35,7 +35,7 @@ generate rows-100k.tsv head -n 100001 table.tsv
 generate rows-1m.tsv head -n 1000001 table.tsv
 job 'tavg, a rolling median of 100,000 rows over 1M rows' \
     'tavg --rolling 100000 -c latency_ms -a median rows-1m.tsv'
-against 'a tenth of both' 30 'tavg --rolling 10000 -c latency_ms -a median rows-100k.tsv'
+against 'a tenth of both' 20 'tavg --rolling 10000 -c latency_ms -a median rows-100k.tsv'
 
 # Starting GNU parallel takes about as long as 5M rows do, so these have 50M.
 generate tenfold.tsv tenfold table.tsv

@@ -16,4 +16,4 @@ memory 8 'measured tplot --script points.tsv' 'tenfold points.tsv | measured tpl
 job 'tplot, exact quantiles of 5M points as a box' 'tplot --kind box --format svg points.tsv'
 peer gnuplot 1 "gnuplot -d -e \"set terminal svg; plot 'points.tsv' skip 1 using (1):2 with boxplot\""
 memory 8 'measured tplot --kind box --script points.tsv' \
-    'tenfold points.tsv | measured tplot --kind cdf --script'
+    'tenfold points.tsv | measured tplot --kind box --script'
