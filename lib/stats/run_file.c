@@ -5,17 +5,15 @@
 #include "core/memory.h"
 
 /* A window holds at least one whole block. With few runs, larger ones save system calls. */
-enum {
-    WRITE_BYTES = 512 << 10,
-    MIN_WINDOW_BYTES = 4 << 10,
-    MAX_WINDOW_BYTES = 32 << 10,
-    ALL_WINDOWS_BYTES = 2 << 20
-};
+enum { MIN_WINDOW_BYTES = 3 << 10, MAX_WINDOW_BYTES = 32 << 10 };
+_Static_assert(MIN_WINDOW_BYTES >= sizeof(PackedHead) + MAX_PACKED_BYTES, "a block must fit");
 
-RunFile *runs_new(void)
+RunFile *runs_new(size_t buffer_size)
 {
     RunFile *runs = allocate(1, sizeof *runs);
-    *runs = (RunFile){.lock = PTHREAD_MUTEX_INITIALIZER, .file = tempfile_share(NULL, NULL)};
+    *runs = (RunFile){.lock = PTHREAD_MUTEX_INITIALIZER,
+                      .buffer_size = buffer_size,
+                      .file = tempfile_share(NULL, NULL)};
     return runs;
 }
 
@@ -50,7 +48,7 @@ void runs_flush(RunFile *runs, RunWriter *writer)
 
 void runs_add(RunFile *runs, RunWriter *writer, const PackedBlock *block)
 {
-    if (block->head.series < writer->last_series || writer->bytes.size >= WRITE_BYTES)
+    if (block->head.series < writer->last_series || writer->bytes.size >= runs->buffer_size)
         runs_flush(runs, writer);
     if (writer->bytes.size == 0)
         writer->first_series = block->head.series;
@@ -68,7 +66,7 @@ typedef struct RunPosition {
 
 static size_t window_size(const RunFile *runs)
 {
-    const size_t share = ALL_WINDOWS_BYTES / (runs->count + 1);
+    const size_t share = 2 * runs->buffer_size / (runs->count + 1);
     if (share < MIN_WINDOW_BYTES)
         return MIN_WINDOW_BYTES;
     return share < MAX_WINDOW_BYTES ? share : MAX_WINDOW_BYTES;

@@ -15,12 +15,13 @@ typedef struct {
     pthread_mutex_t lock;
     TempFile file;
     uint64_t *ends; /* of each run in the file */
-    size_t count, capacity;
+    size_t count, capacity, buffer_size;
     uint32_t last_series;
 } RunFile;
 
-/* Creates the file. Free with runs_free(). */
-RunFile *runs_new(void);
+/* Creates the file. A writer takes about `buffer_size` bytes, and a reader twice that or 3 KiB for
+ * each run. Free with runs_free(). */
+RunFile *runs_new(size_t buffer_size);
 void runs_free(RunFile *runs);
 
 /* Reports a write that has failed on any thread. Only the main thread may call it. */

@@ -15,6 +15,7 @@
 enum {
     BYTES_PER_VALUE = 25, /* in the store, and twice as a key */
     GOOD_BUCKET_VALUES = 64,
+    FEW_VALUES = 8192,
     MAX_RUNS_FOR_THREADS = 768 /* each thread needs memory for each run */
 };
 
@@ -99,7 +100,11 @@ static void load_values(void *context, const double *values, size_t count)
     OpenSeries *open = context;
     const size_t first = fits_memory(open->store, open->count + count) ? (size_t)open->count : 0;
     if (first + count > open->capacity) {
-        open->keys = grow(open->keys, &open->capacity, first + count, sizeof *open->keys);
+        /* Growing in many steps would leave holes in the heap. Untouched room takes no memory. */
+        const size_t max_values = open->store->max_values;
+        const size_t needed =
+            first >= FEW_VALUES && first + count < max_values ? max_values : first + count;
+        open->keys = grow(open->keys, &open->capacity, needed, sizeof *open->keys);
         open->ordered = reallocate(open->ordered, open->capacity, sizeof *open->ordered);
     }
     uint64_t *const keys = open->keys + first;

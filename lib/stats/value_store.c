@@ -56,7 +56,7 @@ __attribute__((noinline)) void store_make_room(ValueStore *store, size_t thread,
         lane->limit = pool_limit(store, lane);
     if (lane->pool.used >= lane->limit) {
         if (!store->hook && !store->runs)
-            store->runs = runs_new();
+            store->runs = runs_new(store->max_values / 2);
         flush_lane(store, lane);
         if (store->runs && thread == 0)
             runs_check(store->runs);
