@@ -119,3 +119,16 @@ computes() {
 @test "a second --join is an error" {
     refuses 'tcalc --join prices.tsv --join prices.tsv runs.tsv' 'only once'
 }
+
+@test "each row is computed from its own cells, also after odd cells and a wider header" {
+    awk 'BEGIN { print "k\tx_ms\tstatus"; for (i = 1; i <= 3000; i++) {
+        if (i == 2000) print "k\tx_ms\tstatus\tnote"
+        print i "\t" (i % 97 ? i : i "000us") "\t" (i % 89 ? "ok" : "fail") (i < 2000 ? "" : "\t7") } }' >t.tsv
+    agrees "tcalc -e y=x_ms*2 -c y --no-header t.tsv 2>/dev/null" "seq 3000 | awk '{ print \$1 % 89 ? 2 * \$1 : \"\" }'"
+}
+
+@test "a tab or backslash is escaped wherever it stands in a cell" {
+    awk 'BEGIN { print "k\tx_ms"; for (size = 0; size < 70; size++) for (at = 0; at <= size; at++) {
+        for (i = 0; i <= size; i++) printf "%s", (i != at ? "a" : size % 2 ? "\\t" : "\\\\"); print "\t1" } }' >t.tsv
+    agrees 'tcalc t.tsv' 'cat t.tsv'
+}

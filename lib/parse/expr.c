@@ -390,17 +390,21 @@ static ExprValue compute_mixed(const ExprNode *node, const ExprValue *values)
     return values[condition->number != 0 ? operands[0] : operands[2]];
 }
 
-ExprValue expr_compute(const ExprGraph *graph, const ExprNode *node, const ExprValue *values)
+/* The result is stored in place, because a copy of a struct that was just written is slow. */
+static inline void compute_node(const ExprGraph *graph, const ExprNode *node,
+                                const ExprValue *values, ExprValue *result)
 {
     double numbers[MAX_EXPR_OPERANDS];
     size_t i = 0;
     for (; i < node->op->arity && values[node->operands[i]].type == EXPR_NUMBER; i++)
         numbers[i] = values[node->operands[i]].number;
-    if (i < node->op->arity || node->op->precedence == PRECEDENCE_CONDITION)
-        return compute_mixed(node, values);
-    const double result = node->op->compute(numbers);
-    return (ExprValue){isnan(result) && !graph->keeps_nan ? EXPR_MISSING : EXPR_NUMBER,
-                       .number = result};
+    if (i < node->op->arity || node->op->precedence == PRECEDENCE_CONDITION) {
+        *result = compute_mixed(node, values);
+        return;
+    }
+    result->number = node->op->compute(numbers);
+    result->type = isnan(result->number) && !graph->keeps_nan ? EXPR_MISSING : EXPR_NUMBER;
+    result->text = (Slice){0};
 }
 
 __attribute__((flatten)) void expr_evaluate(const ExprGraph *graph, ExprValue *values)
@@ -409,7 +413,7 @@ __attribute__((flatten)) void expr_evaluate(const ExprGraph *graph, ExprValue *v
     const size_t count = expr_node_count(graph);
     for (size_t id = 0; id < count; id++)
         if (nodes[id].op && nodes[id].op->compute)
-            values[id] = expr_compute(graph, &nodes[id], values);
+            compute_node(graph, &nodes[id], values, &values[id]);
 }
 
 void expr_evaluate_batch(const ExprGraph *graph, ExprId id, ExprBatch *batches)

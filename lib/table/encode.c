@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "core/utf8.h"
+#include "core/word.h"
 #include "io/output.h"
 #include "table/split.h"
 
@@ -25,8 +26,42 @@ static void write_escape(char letter)
     output_byte(letter);
 }
 
+/* Not 0 if a byte of the word is a control byte or a backslash. */
+static inline uint64_t escape_marks(uint64_t word)
+{
+    const uint64_t flipped = word ^ EACH_BYTE('\\');
+    return ((word - EACH_BYTE(' ')) | (flipped - EACH_BYTE(1))) & ~word & EACH_BYTE(0x80);
+}
+
+/* Writes a short text in one pass, unless it needs an escape. */
+static inline bool copy_plain_text(Slice text)
+{
+    enum { MAX_SHORT_BYTES = 64 };
+    if (text.size < sizeof(uint32_t) || text.size > MAX_SHORT_BYTES)
+        return false;
+    char *const out = output_reserve(text.size);
+    uint64_t marks = 0;
+    if (text.size < sizeof marks) {
+        const uint64_t first = word_load_half(text.data),
+                       last = word_load_half(text.data + text.size - 4);
+        marks = escape_marks(first | last << 32);
+        memcpy(out, text.data, 4);
+        memcpy(out + text.size - 4, text.data + text.size - 4, 4);
+    }
+    for (size_t i = 0; text.size >= sizeof marks && i < text.size; i += sizeof marks) {
+        const size_t offset = i < text.size - sizeof marks ? i : text.size - sizeof marks;
+        const uint64_t word = word_load(text.data + offset);
+        marks |= escape_marks(word);
+        word_store(out + offset, word);
+    }
+    output_advance(marks ? 0 : text.size);
+    return !marks;
+}
+
 void encode_tsv(Slice text)
 {
+    if (copy_plain_text(text))
+        return;
     size_t written = 0;
     for (size_t i = 0; i < text.size; i++) {
         if (escape_letter(text.data[i])) {

@@ -49,11 +49,38 @@ double calc_read_cell(Slice cell, ExprValue *value)
     return deviation;
 }
 
+/* Reads the measures of this row and of the rows split with it, which is faster than one by one. */
+static void read_batch(CalcInput *input)
+{
+    const Reader *reader = input->reader;
+    const size_t width = reader->names.count, rows = reader->table->rows_ahead + 1;
+    input->batch_row = input->batch_size = 0;
+    if (rows == 1 || !reader_is_plain(reader) || reader->table->names.count != width)
+        return;
+    input->batch_size = rows * width;
+    input->batch =
+        grow(input->batch, &input->batch_capacity, input->batch_size, sizeof *input->batch);
+    for (size_t i = 0; i < input->batch_size; i++)
+        input->batch[i] = NAN;
+    for (size_t i = 0; i < width; i++)
+        if (input->is_measure[i])
+            number_values(reader->cells + i, width, rows, input->batch + i, width);
+}
+
+/* The plain number in a column of the reader's row, if the batch has it. Otherwise NaN. */
+static inline double known_number(const CalcInput *input, size_t column)
+{
+    return input->batch_size && !input->reader->row_failed ? input->batch[input->batch_row + column]
+                                                           : NAN;
+}
+
 /* `1,5` and `900us` would not mean the same in the output, so they become plain numbers. */
 static Slice plain_cell(CalcInput *input, size_t column)
 {
     Reader *reader = input->reader;
     const Slice cell = reader->cells[column];
+    if (!isnan(known_number(input, column)))
+        return cell;
     double value = 0;
     const bool is_plain =
         input->is_measure[column]
@@ -86,6 +113,9 @@ static bool read_row(CalcInput *input)
         labels_set_file(&input->labels, reader->path, NULL);
     }
     arena_reset(&input->row_arena);
+    input->batch_row += reader->names.count;
+    if (input->batch_row >= input->batch_size)
+        read_batch(input);
     for (size_t i = 0; i < input->label_count; i++)
         input->row[i] = input->labels.cells.items[i];
     for (size_t i = 0; i < reader->names.count; i++)
@@ -183,6 +213,13 @@ bool calc_input_next(CalcInput *input)
     return input->is_union ? next_held_row(input) : read_row(input);
 }
 
+double calc_input_number(const CalcInput *input, size_t column)
+{
+    if (input->is_union || column < input->label_count || column >= input->names.count)
+        return NAN;
+    return known_number(input, column - input->label_count);
+}
+
 bool calc_input_is_key(const CalcInput *input, Slice name)
 {
     const Reader *reader = input->reader;
@@ -195,6 +232,7 @@ void calc_input_close(CalcInput *input)
     reader_close(input->reader);
     list_release(&input->names);
     free(input->row);
+    free(input->batch);
     free(input->is_measure);
     arena_release(&input->row_arena);
     free(input);

@@ -335,8 +335,12 @@ void steps_run(CalcSteps *steps, const CalcInput *input, Writer *writer)
     fill_cells(steps, input);
     for (size_t i = 0; i < steps->inputs.count; i++) {
         const size_t node = steps->inputs.items[i];
-        const Slice cell = steps->cells.items[expr_node(&steps->graph, node)->index];
-        calc_read_cell(cell, &steps->values[node]);
+        const size_t cell = (size_t)expr_node(&steps->graph, node)->index;
+        const double number = calc_input_number(input, cell);
+        if (isnan(number))
+            calc_read_cell(steps->cells.items[cell], &steps->values[node]);
+        else
+            steps->values[node] = (ExprValue){EXPR_NUMBER, number, steps->cells.items[cell]};
     }
     expr_evaluate(&steps->graph, steps->values);
     if (passes_conditions(steps, input->place))

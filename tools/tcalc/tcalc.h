@@ -32,6 +32,9 @@ typedef struct {
     Labels labels;
     const char *labelled_path;
     Slice *row, *union_row;
+    double *batch; /* a number or NaN for each cell of some rows of the reader */
+    size_t batch_size, batch_capacity;
+    size_t batch_row; /* where the current row starts in it */
     bool *is_measure; /* for each column of the current header */
     bool is_union;
     RowStore held;
@@ -46,6 +49,9 @@ void calc_input_close(CalcInput *input);
 
 /* Moves to the next row. False at the end. */
 bool calc_input_next(CalcInput *input);
+
+/* The number in a cell of the current row, if reading the row has found it. Otherwise NaN. */
+double calc_input_number(const CalcInput *input, size_t column);
 
 /* Whether the column is a label or one of the table's keys. */
 bool calc_input_is_key(const CalcInput *input, Slice name);
