@@ -70,10 +70,10 @@ cat >states.jq <<'END'
 | @tsv
 END
 
+generate result10.json tenfold result.json 6 3
 job 'nvb2tsv, a result of 100 MB' 'nvb2tsv result.json'
 peer jq 12 'jq -r -f states.jq result.json'
-memory 8 'measured nvb2tsv result.json' 'tenfold result.json 6 3 | measured nvb2tsv'
+memory 8 'measured nvb2tsv result.json' 'measured nvb2tsv result10.json'
 
 job 'nvb2tsv --axes all, the same' 'nvb2tsv --axes all result.json'
-memory 8 'measured nvb2tsv --axes all result.json' \
-    'tenfold result.json 6 3 | measured nvb2tsv --axes all'
+memory 8 'measured nvb2tsv --axes all result.json' 'measured nvb2tsv --axes all result10.json'

@@ -64,17 +64,18 @@ generate pytorch.json make_pytorch_trace 100
 generate pytorch.json.gz gzip -c pytorch.json
 load_json="python3 -c 'import json; json.load(open(\"pytorch.json\"))'"
 
+generate pytorch10.json make_pytorch_trace 1000
 job 'kerntop, a PyTorch trace of 200 MB' 'kerntop pytorch.json'
 peer python3 12 "$load_json" 'json.load alone'
-memory 32 'measured kerntop pytorch.json' 'make_pytorch_trace 1000 | measured kerntop'
+memory 32 'measured kerntop pytorch.json' 'measured kerntop pytorch10.json'
 
 job 'tracetop, the same trace' 'tracetop pytorch.json'
 peer python3 6 "$load_json" 'json.load alone'
-memory 32 'measured tracetop pytorch.json' 'make_pytorch_trace 1000 | measured tracetop'
+memory 32 'measured tracetop pytorch.json' 'measured tracetop pytorch10.json'
 
 job 'tracetop --timeline --by-step' 'tracetop --timeline --by-step pytorch.json'
 memory 32 'measured tracetop --timeline --by-step pytorch.json' \
-    'make_pytorch_trace 1000 | measured tracetop --timeline --by-step'
+    'measured tracetop --timeline --by-step pytorch10.json'
 
 for tool in kerntop tracetop; do
     job "$tool, the trace gzipped" "$tool pytorch.json.gz"
