@@ -15,7 +15,7 @@ enum { MAX_WORKERS = 3 };
 typedef struct Workers Workers;
 
 /* A task must not write output, give a message or end the program, unless memory runs out or a
- * temporary file cannot be read. Each thread takes its tasks in ascending order, and `thread` is
+ * temporary file fails. Each thread takes its tasks in ascending order, and `thread` is
  * below MAX_WORKERS. */
 typedef void WorkerTask(void *context, size_t number, size_t thread);
 

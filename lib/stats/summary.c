@@ -118,7 +118,7 @@ static void evaluate(const Summary *summary, size_t thread, size_t first, size_t
     }
 }
 
-enum { EVALUATION_TASKS = MAX_WORKER_SLOTS };
+enum { EVALUATION_TASKS = MAX_WORKER_SLOTS, MAX_HELD_RESULTS = 1 << 18 };
 
 static void evaluate_part(void *context, size_t number, size_t thread)
 {
@@ -138,7 +138,8 @@ static void finish_sorter(Summary *summary)
     for (size_t i = 0; i < count; i++)
         longest = summary->series[i].count > longest ? summary->series[i].count : longest;
     sorter_finish(summary->sorter);
-    if (!sorter_allows_readers(summary->sorter, longest))
+    if (count > MAX_HELD_RESULTS / summary->stats->count ||
+        !sorter_allows_readers(summary->sorter, longest))
         return;
     summary->all_results =
         reallocate(summary->all_results, count, summary->stats->count * sizeof(double));

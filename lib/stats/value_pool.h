@@ -31,7 +31,7 @@ static inline void pool_add(ValuePool *pool, size_t series, double value)
 /* A value must be added to the chunk at once. */
 void pool_add_chunk(ValuePool *pool, size_t series);
 
-/* Visits a series' values, in no order. */
+/* Visits a series' values, in no order. The series is below `series_count`. */
 void pool_visit(const ValuePool *pool, size_t series, ValueVisitor *visit, void *context);
 
 /* Both forget every value; reset keeps the storage. */
