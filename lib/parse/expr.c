@@ -391,8 +391,8 @@ static ExprValue compute_mixed(const ExprNode *node, const ExprValue *values)
 }
 
 /* The result is stored in place, because a copy of a struct that was just written is slow. */
-static inline void compute_node(const ExprGraph *graph, const ExprNode *node,
-                                const ExprValue *values, ExprValue *result)
+void expr_compute(const ExprGraph *graph, const ExprNode *node, const ExprValue *values,
+                  ExprValue *result)
 {
     double numbers[MAX_EXPR_OPERANDS];
     size_t i = 0;
@@ -413,7 +413,7 @@ __attribute__((flatten)) void expr_evaluate(const ExprGraph *graph, ExprValue *v
     const size_t count = expr_node_count(graph);
     for (size_t id = 0; id < count; id++)
         if (nodes[id].op && nodes[id].op->compute)
-            compute_node(graph, &nodes[id], values, &values[id]);
+            expr_compute(graph, &nodes[id], values, &values[id]);
 }
 
 void expr_evaluate_batch(const ExprGraph *graph, ExprId id, ExprBatch *batches)

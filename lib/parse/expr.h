@@ -194,5 +194,9 @@ ExprValue *expr_values_make(const ExprGraph *graph);
  */
 void expr_evaluate(const ExprGraph *graph, ExprValue *values);
 
+/* The same for one operation, whose operands are in `values`. Its `compute` is not NULL. */
+void expr_compute(const ExprGraph *graph, const ExprNode *node, const ExprValue *values,
+                  ExprValue *result);
+
 /* Computes one operation for a batch of rows of numbers. `batches` has a batch for each node. */
 void expr_evaluate_batch(const ExprGraph *graph, ExprId id, ExprBatch *batches);

@@ -525,7 +525,8 @@ static ExprValue compute_operation(Fields *fields, const ExprNode *node)
         for (size_t i = 0; i < node->op->arity; i++)
             fields_value(fields, operands[i]);
     }
-    const ExprValue value = expr_compute(&fields->graph, node, fields->values);
+    ExprValue value;
+    expr_compute(&fields->graph, node, fields->values, &value);
     if (value.type == EXPR_TYPE_ERROR)
         die_not_number(fields, value.text);
     return value;
