@@ -150,10 +150,12 @@ BATS = bats $(if $(findstring within-files,$(shell bats --help)), \
 test: test-programs
 	BUILD=$(abspath $(BUILD)) $(BATS) $(or $(TESTS),tests)
 
+# benchreport is a script, so the compiler cannot change what its slow tests check.
+SANITIZED_TESTS := $(filter-out tests/benchreport%,$(wildcard tests/*.bats))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 sanitize:
 	SANITIZED=1 $(MAKE) -j$(JOBS) BUILD=$(BUILD)/sanitize HARDENING=-fPIE \
-		CFLAGS='-O1 -g $(SANITIZERS)' test
+		CFLAGS='-O1 -g $(SANITIZERS)' test TESTS='$(or $(TESTS),$(SANITIZED_TESTS))'
 
 # Each fuzzer is a file in tests/fuzz, with the tool that it is named after if there is one.
 # The product's own calls to allocate, free and exit go to the sandbox instead.
@@ -176,17 +178,18 @@ $(FUZZERS:%=$(BUILD)/fuzzers/%): $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/san
 		-Wl,--wrap=regex_compile,--wrap=regex_compile_at,--wrap=regex_free \
 		$(call link_flags,$(firstword $(subst -, ,$*)))
 
+EACH_FUZZER = echo $(FUZZERS) | xargs -n 1 -P $(JOBS) tests/fuzz/run $(BUILD)
 fuzz: all fuzzers
-	tests/fuzz/run $(BUILD) -max_total_time=$(FUZZ_SECONDS) $(FUZZERS)
+	$(EACH_FUZZER) -max_total_time=$(FUZZ_SECONDS)
 
 fuzz-briefly: all fuzzers
-	tests/fuzz/run $(BUILD) -runs=3000 $(FUZZERS)
+	$(EACH_FUZZER) -runs=3000
 
-# benchreport is a script, so the compiler cannot change what its slow tests check.
+# The tests of the code that splits bytes, reads numbers and inflates gzip.
+PORTABLE_TESTS := $(patsubst %,tests/%.bats,faults json2tsv tables tavg trace2csv tracetop unit units)
 portable:
-	PORTABLE=1 $(MAKE) -j$(JOBS) BUILD=$(BUILD)/portable CC=clang WITHOUT=libisal \
-		CPPFLAGS='-U__SSE2__ -funsigned-char' test \
-		TESTS='$(or $(TESTS),$(filter-out tests/benchreport%,$(wildcard tests/*.bats)))'
+	PORTABLE=1 $(MAKE) -j$(JOBS) BUILD=$(BUILD)/portable CC=clang WITHOUT=libisal CFLAGS='-O2 -Werror' \
+		CPPFLAGS='-U__SSE2__ -funsigned-char' test TESTS='$(or $(TESTS),$(PORTABLE_TESTS))'
 
 aarch64:
 	+tests/aarch64/run $(BUILD)/aarch64 $(TESTS)
@@ -199,7 +202,7 @@ lint:
 	@shellcheck --external-sources --check-sourced --source-path=SCRIPTDIR $(SHELL_SOURCES)
 	@mandoc -T lint -W warning man/*
 	$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' test-programs
-	$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' test-programs
+	$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O0 -Werror' HARDENING=-fPIE test-programs
 	@$(MAKE) -s -j$(JOBS) -k $(patsubst %.c,$(BUILD)/tidy/%.passed,$(C_SOURCES))
 
 $(BUILD)/tidy/%.passed: %.c $(BUILD)/obj/%.o .clang-tidy
