@@ -159,23 +159,27 @@ sanitize:
 
 # Each fuzzer is a file in tests/fuzz, with the tool that it is named after if there is one.
 # The product's own calls to allocate, free and exit go to the sandbox instead.
-FUZZERS := $(filter-out sandbox,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
+FUZZERS := $(filter-out sandbox%,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS ?= 300
 fuzzers:
 	$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/fuzz CC=clang HARDENING=-fPIE SANDBOXED=1 \
 		CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
 
+SANDBOX := $(call objects_of,$(wildcard tests/fuzz/sandbox*.c))
+WRAPPED := regex_compile regex_compile_at regex_free iconv_open iconv_close sqlite3_open_v2 \
+	sqlite3_close
 ifdef SANDBOXED
 FILE_FLAGS = -Dmain=tool_main -Dexit=sandbox_exit -D_exit=sandbox_exit \
 	-Dcalloc=sandbox_calloc -Drealloc=sandbox_realloc -Dfree=sandbox_free -Wno-missing-prototypes
-$(BUILD)/obj/tests/fuzz/sandbox.o: FILE_FLAGS =
+$(BUILD)/obj/lib/%.o: FILE_FLAGS += -include tests/fuzz/statics.h
+$(BUILD)/obj/tools/%.o: FILE_FLAGS += -include tests/fuzz/statics.h
+$(SANDBOX): FILE_FLAGS =
 endif
 
-$(FUZZERS:%=$(BUILD)/fuzzers/%): $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/sandbox.o \
+$(FUZZERS:%=$(BUILD)/fuzzers/%): $(BUILD)/fuzzers/%: $(SANDBOX) \
 		$$(call objects_of,tests/fuzz/$$*.c $$(call sources_of,$$(firstword $$(subst -, ,$$*)))) \
 		$(LIBRARY)
-	$(call step,LINK) $(LINK) -fsanitize=fuzzer -o $@ $^ \
-		-Wl,--wrap=regex_compile,--wrap=regex_compile_at,--wrap=regex_free \
+	$(call step,LINK) $(LINK) -fsanitize=fuzzer -o $@ $^ $(WRAPPED:%=-Wl,--wrap=%) -lsqlite3 \
 		$(call link_flags,$(firstword $(subst -, ,$*)))
 
 EACH_FUZZER = echo $(FUZZERS) | xargs -n 1 -P $(JOBS) tests/fuzz/run $(BUILD)

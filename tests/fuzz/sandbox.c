@@ -8,14 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "parse/regex.h"
+#include "core/message.h"
 
 enum { MAX_WORDS = 32, LINE_BYTES = 256, MAX_DESCRIPTORS = 8 };
 
 static jmp_buf escape;
 static void *allocations; /* a search tree of all that the product has yet to free */
 
-static int compare_addresses(const void *a, const void *b)
+int compare_addresses(const void *a, const void *b)
 {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
@@ -43,35 +43,6 @@ void sandbox_free(void *memory)
     free(memory);
 }
 
-/* PCRE2 has its own allocator. The linker's --wrap sends the calls here, so that it frees all. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
-Regex *__real_regex_compile_at(Slice pattern, Place place);
-void __real_regex_free(Regex *regex);
-Regex *__wrap_regex_compile_at(Slice pattern, Place place);
-Regex *__wrap_regex_compile(Slice pattern);
-void __wrap_regex_free(Regex *regex);
-
-static void *regexes; /* a search tree of those that the product has yet to free */
-
-Regex *__wrap_regex_compile_at(Slice pattern, Place place)
-{
-    Regex *regex = __real_regex_compile_at(pattern, place);
-    tsearch(regex, &regexes, compare_addresses);
-    return regex;
-}
-
-Regex *__wrap_regex_compile(Slice pattern)
-{
-    return __wrap_regex_compile_at(pattern, (Place){0});
-}
-
-void __wrap_regex_free(Regex *regex)
-{
-    tdelete(regex, &regexes, compare_addresses);
-    __real_regex_free(regex);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
-
 void sandbox_exit(int status)
 {
     if (status < STATUS_OK || status > STATUS_ERROR)
@@ -79,17 +50,18 @@ void sandbox_exit(int status)
     longjmp(escape, 1);
 }
 
+/* A tool that finishes closes its standard output. So the sink must have another descriptor. */
 static void redirect(Slice input)
 {
     static FILE *scratch;
-    if (!scratch && !(scratch = tmpfile()))
+    static int sink;
+    if (!scratch && (!(scratch = tmpfile()) || (sink = open("/dev/null", O_WRONLY)) < 0))
         abort();
-    const int sink = open("/dev/null", O_WRONLY), file = fileno(scratch);
+    const int file = fileno(scratch);
     if (pwrite(file, input.data, input.size, 0) != (ssize_t)input.size ||
         ftruncate(file, (off_t)input.size) != 0 || lseek(file, 0, SEEK_SET) != 0 ||
         dup2(file, STDIN_FILENO) < 0 || dup2(sink, STDOUT_FILENO) < 0)
         abort();
-    close(sink);
 }
 
 void run_tool(const char *const *command_lines, size_t count, Slice input)
@@ -114,6 +86,17 @@ void write_file(const char *directory, const char *name, Slice text)
     close(file);
 }
 
+/* The linker defines these for the section that statics.h names. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+extern char __start_sandbox_statics[], __stop_sandbox_statics[];
+
+/* The product's caches point to memory that is now freed. ASan's gaps lie between the variables. */
+__attribute__((no_sanitize("address", "undefined", "coverage"))) static void clear_statics(void)
+{
+    for (volatile char *byte = __start_sandbox_statics; byte < __stop_sandbox_statics; byte++)
+        *byte = 0;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static int first_free_descriptor;
@@ -124,11 +107,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!setjmp(escape))
         fuzz((Slice){(const char *)data, size});
 
-    while (regexes)
-        __wrap_regex_free(*(Regex **)regexes);
+    release_handles();
     while (allocations)
         sandbox_free(*(void **)allocations);
     for (int i = 0; i < MAX_DESCRIPTORS; i++)
         close(first_free_descriptor + i);
+    clear_statics();
     return 0;
 }

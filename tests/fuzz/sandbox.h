@@ -20,6 +20,10 @@ void run_tool(const char *const *command_lines, size_t count, Slice input);
 /* Replaces a file, for code that takes a directory. The directory is created if it is missing. */
 void write_file(const char *directory, const char *name, Slice text);
 
+/* For the sandbox's own files. */
+int compare_addresses(const void *a, const void *b);
+void release_handles(void);
+
 int tool_main(int argc, char **argv) __attribute__((weak));
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
