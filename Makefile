@@ -150,7 +150,8 @@ BATS = bats $(if $(findstring within-files,$(shell bats --help)), \
 test: test-programs
 	BUILD=$(abspath $(BUILD)) $(BATS) $(or $(TESTS),tests)
 
-# benchreport is a script, so the compiler cannot change what its slow tests check.
+# benchreport's tests are slow, and the programs that it calls have tests of their own.
+# TESTS=tests runs them too.
 SANITIZED_TESTS := $(filter-out tests/benchreport%,$(wildcard tests/*.bats))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 sanitize:
@@ -173,7 +174,7 @@ FILE_FLAGS = -Dmain=tool_main -Dexit=sandbox_exit -D_exit=sandbox_exit \
 	-Dcalloc=sandbox_calloc -Drealloc=sandbox_realloc -Dfree=sandbox_free -Wno-missing-prototypes
 $(BUILD)/obj/lib/%.o: FILE_FLAGS += -include tests/fuzz/statics.h
 $(BUILD)/obj/tools/%.o: FILE_FLAGS += -include tests/fuzz/statics.h
-$(SANDBOX): FILE_FLAGS =
+$(SANDBOX): FILE_FLAGS = -fno-sanitize=fuzzer-no-link
 endif
 
 $(FUZZERS:%=$(BUILD)/fuzzers/%): $(BUILD)/fuzzers/%: $(SANDBOX) \
@@ -190,6 +191,7 @@ fuzz-briefly: all fuzzers
 	$(EACH_FUZZER) -runs=3000
 
 # The tests of the code that splits bytes, reads numbers and inflates gzip.
+# TESTS=tests runs all the tests.
 PORTABLE_TESTS := $(patsubst %,tests/%.bats,faults json2tsv tables tavg trace2csv tracetop unit units)
 portable:
 	PORTABLE=1 $(MAKE) -j$(JOBS) BUILD=$(BUILD)/portable CC=clang WITHOUT=libisal CFLAGS='-O2 -Werror' \

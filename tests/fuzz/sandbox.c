@@ -90,8 +90,11 @@ void write_file(const char *directory, const char *name, Slice text)
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 extern char __start_sandbox_statics[], __stop_sandbox_statics[];
 
-/* The product's caches point to memory that is now freed. ASan's gaps lie between the variables. */
-__attribute__((no_sanitize("address", "undefined", "coverage"))) static void clear_statics(void)
+/*
+ * The product's caches point to memory that is now freed, so they are set to zero again. The loop
+ * is not instrumented, because it also writes to ASan's red zones between the variables.
+ */
+__attribute__((no_sanitize("address", "undefined"))) static void clear_statics(void)
 {
     for (volatile char *byte = __start_sandbox_statics; byte < __stop_sandbox_statics; byte++)
         *byte = 0;

@@ -20,8 +20,10 @@ void run_tool(const char *const *command_lines, size_t count, Slice input);
 /* Replaces a file, for code that takes a directory. The directory is created if it is missing. */
 void write_file(const char *directory, const char *name, Slice text);
 
-/* For the sandbox's own files. */
+/* The order of the sandbox's search trees. */
 int compare_addresses(const void *a, const void *b);
+
+/* Closes the handles of other libraries that the product has left open. */
 void release_handles(void);
 
 int tool_main(int argc, char **argv) __attribute__((weak));
